@@ -1,0 +1,53 @@
+"""An analysis is a plain function of a dataset, its settings and a context."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+
+from core.base.dataset import Dataset
+from core.base.params import Params
+
+P = TypeVar("P", bound=Params)
+R = TypeVar("R")
+T = TypeVar("T")
+
+DEFAULT_SEED = 1
+
+
+@dataclass(frozen=True)
+class Analysis(Generic[P, R]):
+    """A computation whose name keys its cache entries and its random numbers.
+
+    One that only assembles other analyses' results sets `cached=False`.
+    """
+
+    name: str
+    function: "Callable[[Dataset, P, Context], R]"
+    params: type[P]
+    cached: bool = field(default=True, kw_only=True)
+
+
+class Context(Protocol):
+    """An analysis's only link outward."""
+
+    @property
+    def seed(self) -> int:
+        """The user's seed, for the record."""
+
+    @property
+    def rng(self) -> np.random.Generator:
+        """Random numbers that depend only on the seed and the analysis's name."""
+
+    def progress(self, fraction: float, text: str = "") -> None:
+        """Say how far the current task has come, from 0 to 1."""
+
+    def task(self, name: str) -> "Context":
+        """Return a context whose progress is shown under its own name."""
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """Apply a function on all cores, keeping the order. It must not draw from `rng`."""
+
+    def run(self, analysis: Analysis[P, R], dataset: Dataset, params: P) -> R:
+        """Run another analysis, or fetch its cached result."""

@@ -1,0 +1,74 @@
+"""Pearson correlation, and the repair of a matrix that is not a valid correlation matrix."""
+
+import numpy as np
+
+from core.base.arrays import Floats
+
+_DIAGONAL_TOLERANCE = 0.01
+_MAX_NEWTON_STEPS = 20
+_GRADIENT_STEPS = 4
+
+
+def pearson(values: Floats) -> Floats:
+    """Correlate the columns of a samples × variables matrix.
+
+    A constant column, which a subsample can produce, correlates with nothing.
+    """
+    scaled = values - values.mean(axis=0)
+    varies = np.ptp(values, axis=0) > 0
+    scaled /= np.where(varies, np.linalg.norm(scaled, axis=0), np.inf)
+    correlation: Floats = np.clip(scaled.T @ scaled, -1.0, 1.0)
+    np.fill_diagonal(correlation, 1.0)
+    return correlation
+
+
+def nearest_correlation(matrix: Floats) -> Floats:
+    """Return the correlation matrix nearest to a symmetric one, in the Frobenius norm.
+
+    It is the positive part of `matrix + diag(shift)` for the shift that leaves a unit diagonal.
+    Newton's method finds the shift in about three eigendecompositions, where alternating
+    projections need dozens (Qi and Sun 2006, SIAM J. Matrix Anal. Appl. 28:360).
+    """
+    shifted = matrix.astype(np.float32)
+    for _ in range(_MAX_NEWTON_STEPS):
+        eigenvalues, vectors = np.linalg.eigh(shifted)
+        positive = eigenvalues > 0
+        factor = vectors[:, positive] * np.sqrt(eigenvalues[positive])
+        diagonal = np.einsum("ij,ij->i", factor, factor)
+        if np.sqrt(np.mean((diagonal - 1) ** 2)) < _DIAGONAL_TOLERANCE:
+            break
+        shifted[np.diag_indices_from(shifted)] += _newton_step(eigenvalues, vectors, 1 - diagonal)
+    factor /= np.sqrt(diagonal)[:, None]
+    nearest: Floats = factor @ factor.T
+    np.fill_diagonal(nearest, 1.0)
+    return nearest
+
+
+def _newton_step(eigenvalues: Floats, vectors: Floats, shortfall: Floats) -> Floats:
+    """Find the diagonal shift that makes up `shortfall`, by preconditioned conjugate gradients."""
+    positive = eigenvalues > 0
+    kept, dropped = vectors[:, positive], vectors[:, ~positive]
+    mixing = (
+        2 * eigenvalues[positive, None] / (eigenvalues[positive, None] - eigenvalues[~positive])
+    )
+    within = (kept @ kept.T) ** 2
+
+    def respond(shift: Floats) -> Floats:
+        across = kept @ (mixing * ((kept.T * shift) @ dropped))
+        return within @ shift + np.einsum("ij,ij->i", across, dropped)
+
+    scale = within.diagonal() + np.einsum("ij,ij->i", kept**2 @ mixing, dropped**2)
+    step = np.zeros_like(shortfall)
+    residual = shortfall.copy()
+    direction = residual / scale
+    size = residual @ direction
+    for _ in range(_GRADIENT_STEPS):
+        response = respond(direction)
+        length = size / (direction @ response)
+        step += length * direction
+        residual -= length * response
+        previous, size = size, residual @ (residual / scale)
+        if size < 1e-3 * previous:
+            break
+        direction = residual / scale + size / previous * direction
+    return step

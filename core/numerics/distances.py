@@ -1,0 +1,22 @@
+"""Distances between samples."""
+
+import numpy as np
+from numba import njit
+
+from core.base.arrays import Floats
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def bray_curtis_rows(values: Floats, first: int, end: int, distances: Floats) -> None:
+    """Fill in the Bray–Curtis distances from rows `first` to `end` to all earlier rows.
+
+    A block of rows stays in the processor's cache while the others stream past it, which makes
+    this several times faster than SciPy's `pdist`, and lets blocks run side by side.
+    """
+    totals = np.array([values[row].sum() for row in range(end)])
+    for b in range(end):
+        for a in range(max(first, b + 1), end):
+            difference = 0.0
+            for column in range(values.shape[1]):
+                difference += abs(values[a, column] - values[b, column])
+            distances[a, b] = distances[b, a] = difference / (totals[a] + totals[b])

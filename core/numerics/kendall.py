@@ -1,0 +1,83 @@
+"""Kendall's τ-a between all columns, counted 64 sample pairs at a time."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit, types
+from numba.extending import intrinsic
+
+from core.base.arrays import Floats, Ints
+
+_WORD = 64
+_TILE = 16  # variables whose words stay in the processor's cache together
+
+
+def kendall_tau_a(values: Floats) -> Floats:
+    """Return (concordant − discordant) / all sample pairs, for every two columns.
+
+    Tied pairs count as neither, so the diagonal is below 1 for a column with ties.
+    """
+    columns = np.ascontiguousarray(values.T, dtype=np.float64)
+    n_variables, n_samples = columns.shape
+    order = np.argsort(columns, axis=1)
+    untied = np.empty((n_variables, n_samples), np.uint64)
+    smaller = np.empty_like(untied)
+    balance = np.zeros((n_variables, n_variables))
+    for first in range(0, n_samples, _WORD):
+        _pack_comparisons(columns, order, first, untied, smaller)
+        _add_concordance(untied, smaller, n_samples - first, balance)
+    balance += np.tril(balance, -1).T
+    balance /= n_samples * (n_samples - 1) / 2
+    return balance
+
+
+def _bit_count_instruction(_typing: Any, _word: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), emit
+
+
+_count_bits: Any = intrinsic(_bit_count_instruction)
+
+
+@njit(cache=True, nogil=True)
+def _pack_comparisons(
+    columns: Floats, order: Ints, first: int, untied: Ints, smaller: Ints
+) -> None:
+    """Compare each sample from `first` on with the earlier ones among the 64 that start there."""
+    one = np.uint64(1)
+    n_variables, n_samples = columns.shape
+    for variable in range(n_variables):
+        column, ranked = columns[variable], order[variable]
+        below = np.uint64(0)
+        start = 0
+        while start < n_samples:
+            end = start
+            tied = np.uint64(0)
+            while end < n_samples and column[ranked[end]] == column[ranked[start]]:
+                if 0 <= ranked[end] - first < _WORD:
+                    tied |= one << np.uint64(ranked[end] - first)
+                end += 1
+            for position in range(start, end):
+                offset = ranked[position] - first
+                if offset >= 0:
+                    earlier = (one << np.uint64(offset)) - one if offset < _WORD else ~np.uint64(0)
+                    untied[variable, offset] = earlier & ~tied
+                    smaller[variable, offset] = below
+            below |= tied
+            start = end
+
+
+@njit(cache=True, nogil=True)
+def _add_concordance(untied: Ints, smaller: Ints, n_words: int, balance: Floats) -> None:
+    n_variables = len(untied)
+    for tile in range(0, n_variables, _TILE):
+        for a in range(tile, n_variables):
+            for b in range(tile, min(tile + _TILE, a + 1)):
+                compared = discordant = 0
+                for word in range(n_words):
+                    both = untied[a, word] & untied[b, word]
+                    compared += _count_bits(both)
+                    discordant += _count_bits(both & (smaller[a, word] ^ smaller[b, word]))
+                balance[a, b] += compared - 2 * discordant
