@@ -1,0 +1,80 @@
+"""Bring the layouts of particular tools to one form: ids in the first row and column."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from core.base.errors import listing, quote
+from core.io.cells import Cells
+from core.io.names import ANY_ID, RANK
+from core.io.sheet import Sheet
+
+
+def plain_layout(sheet: Sheet) -> Sheet:
+    """Undo mothur's and Bracken's layouts, and move the ids to the first column."""
+    header = [name.lower() for name in sheet.header]
+    if header[:2] == ["label", "group"] and "".join(header[2:3]).startswith("num"):
+        return _mothur_shared(sheet)
+    if any(name.endswith("_num") and f"{name[:-4]}_frac" in header for name in header[:10]):
+        return _bracken(sheet)
+    if "new_est_reads" in header and "taxonomy_id" in header:
+        return _with_columns(sheet, [0, header.index("new_est_reads")])
+    return _ids_first(sheet)
+
+
+def _with_columns(sheet: Sheet, columns: list[int]) -> Sheet:
+    return replace(sheet, cells=sheet.cells[:, columns])
+
+
+def _with_texts(cells: Cells, index: tuple[int | slice, int | slice], texts: list[str]) -> Cells:
+    codes = cells.codes.copy()
+    codes[index] = len(cells.texts) + np.arange(len(texts))
+    return Cells(
+        codes,
+        np.concatenate([cells.texts, np.array(texts, object)]),
+        np.concatenate([cells.kinds, np.full(len(texts), Cells.WORD_KIND, np.int8)]),
+    )
+
+
+def _mothur_shared(sheet: Sheet) -> Sheet:
+    """Keep the first OTU cutoff, as mothur does, without the `label` and `numOtus` columns."""
+    labels = sheet.column(0)
+    first = np.array([True] + [label == labels[0] for label in labels])
+    cells = sheet.cells[first]
+    keep = cells[1:].filled().sum(axis=0) > 0
+    keep[[0, 2]] = False
+    notes = sheet.notes
+    if others := [label for label in dict.fromkeys(labels) if label != labels[0]]:
+        notes += (f"{sheet.name}: used the cutoff {quote(labels[0])}, and not {listing(others)}.",)
+    cells = _with_texts(cells[:, keep], (0, slice(0, 1)), ["sample"])
+    return replace(sheet, cells=cells, lines=sheet.lines[first], notes=notes)
+
+
+def _bracken(sheet: Sheet) -> Sheet:
+    """Keep each sample's `_num` column; its `_frac` column repeats it as a share."""
+    counts = [column for column, name in enumerate(sheet.header) if name.endswith("_num")]
+    names = [re.sub(r"(\.bracken)?_num$", "", sheet.header[column]) for column in counts]
+    cells = _with_texts(sheet.cells[:, [0, *counts]], (0, slice(None)), ["taxon", *names])
+    return replace(sheet, cells=cells)
+
+
+def _ids_first(sheet: Sheet) -> Sheet:
+    header, rest = sheet.header, list(range(1, sheet.cells.width))
+    first = sheet.column(0)
+    numbered = any(first == [str(row + start) for row in range(len(first))] for start in (0, 1))
+    if numbered and not header[0] and header[1] and ANY_ID.fullmatch(header[1]):
+        return _with_columns(sheet, rest)
+    if header[0] and ANY_ID.fullmatch(header[0]) and not RANK.fullmatch(header[0]):
+        return sheet
+    if len(set(first)) == len(first) and Cells.WORD_KIND in sheet.cells[1:, 0].kind():
+        return sheet
+    ranks = [column for column, name in enumerate(header) if RANK.fullmatch(name)]
+    for column, name in enumerate(header if header[0] else []):
+        if name and ANY_ID.fullmatch(name) and column not in ranks:
+            return _with_columns(sheet, [column, *(c for c in [0, *rest] if c != column)])
+    if len(ranks) > 1 and ranks[0] == 0:
+        lineages = [";".join(row) for row in sheet.cells[1:, ranks].text()]
+        cells = _with_texts(sheet.cells[:, [0, 0, *rest]], (slice(None), 0), ["taxon", *lineages])
+        return replace(sheet, cells=cells)
+    return sheet

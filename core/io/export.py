@@ -1,0 +1,26 @@
+"""Write tables that spreadsheets will not mistake for formulas."""
+
+import re
+
+import pandas as pd
+
+_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!\d+(?:\.\d+)?$).)", re.DOTALL)
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """Return UTF-8 CSV, with the index if it is named.
+
+    Text that a spreadsheet would run as a formula gets an apostrophe in front.
+    """
+    if any(table.index.names):
+        table = table.reset_index(allow_duplicates=True)
+    table = table.set_axis([_inert(name) for name in table.columns], axis="columns")
+    for position, kind in enumerate(table.dtypes):
+        if not pd.api.types.is_numeric_dtype(kind):
+            column = table.iloc[:, position]
+            table.isetitem(position, column.map({v: _inert(v) for v in column.unique()}).array)
+    return table.to_csv(index=False, lineterminator="\n", float_format="%.10g").encode()
+
+
+def _inert(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

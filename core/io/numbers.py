@@ -1,0 +1,90 @@
+"""Numbers as people write them: 1234.5, 1 234,5, 1,234 or 12%."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from core.base.arrays import Flags, Floats
+from core.base.errors import InputError, quote
+
+Texts = NDArray[np.object_]
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "<na>"})
+
+_DECORATED = re.compile(
+    r"[-+−]?(?:\d+(?:[.,'’\s]\d{3})*(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?\s?%?"
+)
+_DECORATION = re.compile(r"[\s'’%]")
+_GROUPED = {
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"),
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d*)?"),
+}
+
+
+def plain_numbers(texts: Texts) -> Floats:
+    """Read the texts that need no interpreting; the others give NaN."""
+    numbers = np.array(pd.to_numeric(pd.Series(texts, dtype=object), errors="coerce"), np.float64)
+    numbers[np.isinf(numbers)] = np.nan
+    return numbers
+
+
+def are_numbers(texts: Texts) -> Flags:
+    """Mark the texts that are a number under some convention."""
+    found = ~np.isnan(plain_numbers(texts))
+    found[~found] = [bool(_DECORATED.fullmatch(text)) for text in texts[~found]]
+    return found
+
+
+def read_numbers(texts: Texts, *, counts_expected: bool) -> Floats:
+    """Read numbers that share one convention for commas and points. Other texts give NaN.
+
+    Among abundances, "1,234" or "1.234" beside bare numbers under a thousand is a count in the
+    thousands. Among measurements, only the other numbers' marks can settle it.
+    """
+    numbers = plain_numbers(texts)
+    decorated = [i for i in np.flatnonzero(np.isnan(numbers)) if _DECORATED.fullmatch(texts[i])]
+    if not decorated and not (counts_expected and _only_grouped(texts, ".")):
+        return numbers
+    usable = np.concatenate([np.flatnonzero(~np.isnan(numbers)), decorated]).astype(int)
+    bare = [_DECORATION.sub("", text).replace("−", "-") for text in texts[usable]]
+    if mark := _thousands_mark(bare, counts_expected):
+        bare = [text.replace(mark, "") for text in bare]
+    numbers[usable] = plain_numbers(np.array([text.replace(",", ".") for text in bare], object))
+    return numbers
+
+
+def _only_grouped(texts: Iterable[str], mark: str) -> bool:
+    """Say whether a mark occurs, and could everywhere be grouping thousands."""
+    seen = False
+    for text in texts:
+        if mark in text:
+            if not _GROUPED[mark].fullmatch(text):
+                return False
+            seen = True
+    return seen
+
+
+def _thousands_mark(texts: list[str], counts_expected: bool) -> str | None:
+    unmarked = [abs(int(text)) for text in texts if text.lstrip("+-").isdecimal()]
+    like_counts = any(unmarked) and max(unmarked) < 1000
+    for mark, other in (",.", ".,"):
+        if _only_grouped(texts, mark):
+            certain = any(text.count(mark) > 1 or other in text for text in texts)
+            if certain or (like_counts and counts_expected):
+                return mark
+    with_comma = next((text for text in texts if "," in text), None)
+    with_point = next((text for text in texts if "." in text), None)
+    if with_comma and with_point:
+        raise InputError(
+            f"The numbers {quote(with_comma)} and {quote(with_point)} use different decimal marks. "
+            "Save the file with one of them."
+        )
+    if with_comma and _only_grouped(texts, ",") and max(unmarked, default=0) < 1000:
+        raise InputError(
+            f"In {quote(with_comma)}, the comma could mark decimals or thousands. "
+            "Save the file with decimal points and no thousands separators."
+        )
+    return None

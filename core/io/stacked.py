@@ -1,0 +1,61 @@
+"""Tables that list every rank, so that each read appears once per rank (MetaPhlAn, Kraken)."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.base.errors import counted
+from core.io.lineage import RANKS, placed_names, split_lineage
+from core.io.names import lineage_share
+from core.io.table import Table
+
+
+def unstack(table: Table) -> tuple[Table, Table | None]:
+    """Split a stacked table into its deepest rank and the reads that stop above it.
+
+    Any other table comes back as it is.
+    """
+    ids = table.taxonomy.index.tolist()
+    if lineage_share(ids) < 0.3:
+        return table, None
+    paths = [tuple(part.strip() for part in split_lineage(taxon)) for taxon in ids]
+    position = {path: column for column, path in enumerate(paths)}
+    parents = [
+        next(
+            (position[path[:end]] for end in range(len(path) - 1, 0, -1) if path[:end] in position),
+            -1,
+        )
+        for path in paths
+    ]
+    if np.mean(np.array(parents) >= 0) < 0.5:
+        return table, None
+
+    own = table.values.T
+    below = np.zeros(own.shape)
+    for column in sorted(range(len(ids)), key=lambda column: -len(paths[column])):
+        if parents[column] >= 0:
+            below[parents[column]] += np.maximum(own[column], below[column])
+    inner = np.unique([parent for parent in parents if parent >= 0])
+    # Where parents hold less than their children, each row is a separate set of reads.
+    if own[inner].sum() < 0.9 * below[inner].sum():
+        return table, None
+
+    depths = np.array([max(placed_names(taxon), default=0) for taxon in ids])
+    deepest = depths == depths.max()
+    deepest[inner] = False
+    stopped = np.maximum(own - below, 0)[~deepest].T
+    rank = RANKS[depths.max()].lower()
+    further = round(float(stopped.sum()), 2)
+    note = (
+        f"{table.name} stacks several ranks. Its {counted(int(deepest.sum()), f'{rank} row')} are "
+        f"the taxa, and the other {int((~deepest).sum()):,} rows are their parents or stop higher."
+    )
+    if further:
+        note += f" Those hold {further:,.12g} more, which counts when you work at a higher rank."
+    leaves = replace(
+        table,
+        values=table.values[:, deepest],
+        taxonomy=table.taxonomy[deepest],
+        notes=(*table.notes, note),
+    )
+    return leaves, replace(table, values=stopped, taxonomy=table.taxonomy[~deepest])

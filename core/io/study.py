@@ -1,0 +1,232 @@
+"""Read any number of files, in any order, into one study."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from core.base.dataset import Dataset, Scale
+from core.base.errors import InputError, listing, quote
+from core.base.params import Params
+from core.io.abundance import read_abundance
+from core.io.combining import combine_tables
+from core.io.files import load_bytes, naming, open_content
+from core.io.joining import Joiner, is_one_to_one
+from core.io.limits import check_file_count
+from core.io.metadata import merge_frames
+from core.io.orientation import KnownIds
+from core.io.roles import Role, guess_role, numeric_cells
+from core.io.sheet import Sheet
+from core.io.table import Orientation, Table
+
+EVERY_FILE = "*"
+
+
+class ReadParams(Params):
+    """Corrections to what was recognised. `roles` and `samples_in` are keyed by file or sheet."""
+
+    roles: dict[str, Role] = Field(default_factory=dict)
+    samples_in: dict[str, Orientation] = Field(default_factory=dict)
+    scale: Scale | None = Field(
+        None, title="Scale", description="What the values are. Empty: judge from the values."
+    )
+    repair_ids: bool = Field(
+        False,
+        title="Repair ids",
+        description="Join ids that differ only by a suffix, case, zeros, or R's X and dots.",
+    )
+    label_columns: tuple[str, ...] = ()
+    taxon_columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class SheetReport:
+    """What one file, or one sheet of a workbook, was taken to be."""
+
+    name: str
+    role: Role
+    samples_in: Orientation | None = None
+    fixed: bool = False  # the format leaves nothing to correct
+
+
+class CorrectableError(InputError):
+    """The files opened but made no study. A different role or orientation may be the remedy."""
+
+    def __init__(self, message: str, sheets: list[SheetReport]) -> None:
+        super().__init__(message, sheets)
+        self.sheets = sheets
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+@dataclass(frozen=True)
+class Study:
+    """A dataset as read, before any filter, with the account of how it was read."""
+
+    dataset: Dataset
+    params: ReadParams
+    sheets: list[SheetReport]
+    set_aside: dict[str, float]
+    carried_labels: list[str]
+    samples_without_metadata: list[str]
+    unused_metadata_rows: dict[str, list[str]]
+    repairs_offered: list[str]
+
+    def summary(self) -> dict[str, Any]:
+        """Return the account as plain values."""
+        dataset = self.dataset
+        total = float(dataset.totals.sum())
+        return {
+            "n_samples": dataset.n_samples,
+            "n_taxa": dataset.n_taxa,
+            "total": int(total) if dataset.scale == "counts" else round(total, 9),
+            "samples_with_metadata": dataset.n_samples - len(self.samples_without_metadata),
+            "scale": dataset.scale,
+            "ranks": dataset.taxonomy.columns.tolist(),
+            "metadata_columns": dataset.metadata.columns.tolist(),
+            "files": [
+                {"name": sheet.name, "role": sheet.role, "samples_in": sheet.samples_in}
+                for sheet in self.sheets
+            ],
+            "set_aside": self.set_aside,
+            "samples_without_metadata": self.samples_without_metadata,
+            "unused_metadata_rows": self.unused_metadata_rows,
+            "repairs_offered": self.repairs_offered,
+            "notes": list(dataset.notes),
+        }
+
+
+def read_study(files: Mapping[str, Path | bytes], params: ReadParams) -> Study:
+    """Read files, given by name, recognising each one's role and joining them by id."""
+    check_file_count(len(files))
+    inputs: dict[str, str] = {}
+    opened: dict[str, Sheet | Table] = {}
+    for name, file in sorted(files.items()):
+        with naming(name):
+            content = file if isinstance(file, bytes) else load_bytes(file)
+            if (digest := hashlib.sha256(content).hexdigest()) not in inputs.values():
+                inputs[name] = digest
+                opened |= {part.name: part for part in open_content(name, content)}
+    roles = _roles(opened, params)
+    try:
+        study = _assemble(opened, roles, params)
+    except InputError as error:
+        raise CorrectableError(str(error), _reports(opened, roles, [])) from error
+    settings = params.model_dump(exclude_defaults=True)
+    return replace(study, dataset=replace(study.dataset, inputs=inputs, read_settings=settings))
+
+
+def _roles(opened: dict[str, Sheet | Table], params: ReadParams) -> dict[str, Role]:
+    for name in {*params.roles, *params.samples_in} - {EVERY_FILE, *opened}:
+        raise InputError(
+            f"There is no file or sheet {quote(name)}. Choose from {listing(opened, 20)}."
+        )
+    roles: dict[str, Role] = {}
+    for name, part in opened.items():
+        if isinstance(part, Table):
+            roles[name] = "ignore" if params.roles.get(name) == "ignore" else "abundance"
+        else:
+            roles[name] = params.roles.get(name) or guess_role(part)
+    if "abundance" not in roles.values():
+        sizes = {
+            name: numeric_cells(part)
+            for name, part in opened.items()
+            if isinstance(part, Sheet) and name not in params.roles and roles[name] == "metadata"
+        }
+        if any(sizes.values()):
+            roles[max(sizes, key=sizes.__getitem__)] = "abundance"
+    return roles
+
+
+def _assemble(
+    opened: dict[str, Sheet | Table], roles: dict[str, Role], params: ReadParams
+) -> Study:
+    def sheets(role: Role) -> list[Sheet]:
+        return [p for name, p in opened.items() if roles[name] == role and isinstance(p, Sheet)]
+
+    _check_one_table_per_workbook(sheets("abundance"), params)
+    known = KnownIds(
+        {name for sheet in sheets("metadata") + sheets("id-map") for name in sheet.column(0)},
+        {name for sheet in sheets("taxonomy") for name in sheet.column(0)},
+    )
+    tables = [_table(opened[name], known, params) for name in opened if roles[name] == "abundance"]
+    if not tables:
+        raise InputError(
+            f"There is no abundance table among {listing(opened)}. Add the table of counts or "
+            "proportions, with samples along one side and taxa along the other."
+        )
+    if sheets("metadata") and not tables[0].has_ids:
+        raise InputError(
+            f"{tables[0].name}: It has no sample ids, and rows are never joined by position. "
+            "Add a first column of ids, or load it without the metadata."
+        )
+    samples = tables[0].metadata.index.tolist()
+    for sheet in sheets("metadata"):
+        if sheet.name not in params.roles and _maps_ids(sheet, samples, sheets("metadata")):
+            roles[sheet.name] = "id-map"
+    joiner = Joiner(params.repair_ids)
+    for sheet in sheets("id-map"):
+        joiner.add_id_map(sheet)
+    tables = [replace(t, taxonomy=joiner.taxonomy(t, sheets("taxonomy"))) for t in tables]
+    dataset, set_aside = combine_tables(tables, joiner, params.scale)
+
+    frames = [(sheet.name, joiner.metadata(sheet, dataset.samples)) for sheet in sheets("metadata")]
+    metadata, notes = merge_frames([("the table", dataset.metadata), *frames])
+    carried = dataset.metadata.drop(columns=list(set_aside), errors="ignore")
+    described = joiner.described.union(carried.index[carried.notna().any(axis=1)])
+    return Study(
+        dataset=replace(dataset, metadata=metadata).noting(*joiner.notes, *notes),
+        params=params,
+        sheets=_reports(opened, roles, tables),
+        set_aside=set_aside,
+        carried_labels=[name for t in tables if t.samples_in for name in t.metadata.columns],
+        samples_without_metadata=[name for name in dataset.samples if name not in described],
+        unused_metadata_rows={name: rows for name, rows in joiner.unused_rows.items() if rows},
+        repairs_offered=joiner.repairs_offered,
+    )
+
+
+def _table(part: Sheet | Table, known: KnownIds, params: ReadParams) -> Table:
+    if isinstance(part, Table):
+        return part
+    samples_in = params.samples_in.get(part.name) or params.samples_in.get(EVERY_FILE)
+    with naming(part.name):
+        return read_abundance(part, known, samples_in, params.label_columns, params.taxon_columns)
+
+
+def _check_one_table_per_workbook(sheets: list[Sheet], params: ReadParams) -> None:
+    """Several such sheets are usually one table at several ranks, which must not be combined."""
+    for workbook in sorted({sheet.workbook for sheet in sheets if sheet.workbook}):
+        rivals = [sheet.name for sheet in sheets if sheet.workbook == workbook]
+        if len(rivals) > 1 and not set(rivals) <= set(params.roles):
+            raise InputError(
+                f"{workbook}: Several sheets could be the abundance table: {listing(rivals, 10)}. "
+                'Set the role of the others to “ignore” (--role "SHEET=ignore").'
+            )
+
+
+def _maps_ids(sheet: Sheet, samples: list[str], metadata: list[Sheet]) -> bool:
+    """An id map links the table's ids to those of a sheet that does not match them itself."""
+    if not is_one_to_one(sheet):
+        return False
+    ours, left, right = set(samples), set(sheet.column(0)), set(sheet.column(1))
+    for other in metadata:
+        theirs = set(other.column(0))
+        linked = max(min(len(a & ours), len(b & theirs)) for a, b in ((left, right), (right, left)))
+        if other is not sheet and linked > len(theirs & ours):
+            return True
+    return False
+
+
+def _reports(
+    opened: dict[str, Sheet | Table], roles: dict[str, Role], tables: list[Table]
+) -> list[SheetReport]:
+    samples_in = {table.name: table.samples_in for table in tables}
+    return [
+        SheetReport(name, roles[name], samples_in.get(name), isinstance(part, Table))
+        for name, part in opened.items()
+    ]

@@ -1,0 +1,1 @@
+"""Filters and transforms that prepare a dataset for analysis."""

@@ -1,0 +1,78 @@
+"""Leave out samples and taxa, always saying which and how many reads went with them."""
+
+import math
+
+import numpy as np
+
+from core.base.arrays import Flags
+from core.base.dataset import Dataset
+from core.base.errors import InputError, counted, listing, taxa_count
+
+PAPER_PREVALENCE = 15
+
+
+def default_prevalence(n_samples: int) -> int:
+    """Return the paper's 15 samples, or a fifth of a study too small for that."""
+    return min(PAPER_PREVALENCE, max(2, math.ceil(n_samples / 5)))
+
+
+def filter_taxa(dataset: Dataset, min_prevalence: int | None) -> Dataset:
+    """Drop rare taxa, then constant ones, then copies, then the samples that this empties."""
+    least = default_prevalence(dataset.n_samples) if min_prevalence is None else min_prevalence
+    samples = counted(least, "sample")
+    rare = dataset.prevalence < least
+    if not rare.any():
+        dataset = dataset.noting(f"Every taxon occurs in at least {samples}, so none is too rare.")
+    dataset = drop_taxa(dataset, rare, f"found in fewer than {samples}")
+    constant = np.ptp(dataset.values, axis=0) == 0
+    dataset = drop_taxa(dataset, constant, "with the same value in every sample")
+    dataset = _drop_copies(dataset)
+    if not dataset.n_taxa:
+        return dataset
+    return drop_samples(dataset, dataset.values.sum(axis=1) == 0, "with none of the remaining taxa")
+
+
+def drop_taxa(
+    dataset: Dataset, unwanted: Flags, reason: str, names: list[str] | None = None
+) -> Dataset:
+    """Remove taxa, and add a note."""
+    if not unwanted.any():
+        return dataset
+    amounts = dataset.values.sum(axis=0)
+    names = names or [dataset.labels[i] for i in np.argsort(-amounts, kind="stable") if unwanted[i]]
+    return dataset.with_taxa(~unwanted).noting(
+        f"Removed {taxa_count(len(names))} {reason} "
+        f"({_amount(dataset, amounts[unwanted].sum())}): {listing(names, most=3)}."
+    )
+
+
+def drop_samples(dataset: Dataset, unwanted: Flags, reason: str) -> Dataset:
+    """Remove samples, and add a note."""
+    if not unwanted.any():
+        return dataset
+    if unwanted.all():
+        raise InputError(f"No sample is left after removing those {reason}. Loosen that filter.")
+    amount = dataset.values.sum(axis=1)[unwanted].sum()
+    held = f" ({_amount(dataset, amount)})" if amount else ""
+    return dataset.with_samples(~unwanted).noting(
+        f"Removed {counted(int(unwanted.sum()), 'sample')} {reason}{held}: "
+        f"{listing(dataset.metadata.index[unwanted])}."
+    )
+
+
+def _amount(dataset: Dataset, amount: float) -> str:
+    share = f"{100 * amount / (dataset.totals.sum() or 1):.3g}%"
+    if dataset.scale == "counts":
+        return f"{counted(amount, 'read')}, {share}"
+    return f"{share} of the total"
+
+
+def _drop_copies(dataset: Dataset) -> Dataset:
+    """Keep the first by name, so that the order of the columns does not decide."""
+    first: dict[bytes, int] = {}
+    original = np.arange(dataset.n_taxa)
+    for column in dataset.taxonomy.index.argsort():
+        original[column] = first.setdefault(dataset.values[:, column].tobytes(), int(column))
+    copies = original != np.arange(dataset.n_taxa)
+    names = [f"{dataset.labels[i]} = {dataset.labels[original[i]]}" for i in np.flatnonzero(copies)]
+    return drop_taxa(dataset, copies, "identical to another, which stands for both", names)
