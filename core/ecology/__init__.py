@@ -1,0 +1,1 @@
+"""What communities look like: diversity, composition and similarity."""

@@ -1,0 +1,78 @@
+"""Find what goes with the outcome, and so could pass for its effect on the microbes."""
+
+import numpy as np
+import pandas as pd
+
+from core.base.errors import quote
+from core.ecology.groups import grouping_columns, is_measurement
+
+DEPTH = "sequencing depth"
+_LEAST_STRENGTH = 0.2
+_FALSE_ALARMS = 0.05
+_RESTATES = 0.95
+
+
+def confounders(metadata: pd.DataFrame, outcome: str, depth: pd.Series | None) -> pd.DataFrame:
+    """Test the outcome against depth and each other column.
+
+    `strength` runs from 0 to 1: Cramér's V between classes, η on ranks between a class and a
+    number, and |Spearman's ρ| between numbers. `p_value` is corrected by Bonferroni's rule.
+    """
+    others = {name: metadata[name] for name in grouping_columns(metadata) if name != outcome}
+    if depth is not None:
+        others[DEPTH] = depth
+    tests = {name: _association(metadata[outcome], column) for name, column in others.items()}
+    table = pd.DataFrame(
+        [(name, *test) for name, test in tests.items() if test],
+        columns=["column", "strength", "p_value"],
+    ).set_index("column")
+    table["p_value"] = (table["p_value"] * len(table)).clip(upper=1)
+    table["confounded"] = (table["strength"] >= _LEAST_STRENGTH) & (
+        table["p_value"] < _FALSE_ALARMS
+    )
+    return table.sort_values("strength", ascending=False)
+
+
+def confounding_notices(table: pd.DataFrame, outcome: str) -> list[str]:
+    """Put the flagged rows into words."""
+    flagged = table["strength"][table["confounded"]]
+    notices = []
+    if DEPTH in flagged:
+        notices.append(
+            f"Sequencing depth goes with {quote(outcome)} (strength {flagged[DEPTH]:.2f} of 1). "
+            "Deeper samples show more taxa, so a difference may come from the sequencing."
+        )
+    flagged = flagged.drop(DEPTH, errors="ignore")
+    if len(same := flagged[flagged >= _RESTATES]):
+        notices.append(
+            f"{quote(outcome)} can hardly be told apart from {', '.join(map(quote, same.index))}."
+        )
+    if len(related := flagged[flagged < _RESTATES]):
+        named = ", ".join(f"{quote(name)} ({value:.2f})" for name, value in related.head(6).items())
+        more = f" and {len(related) - 6} more" if len(related) > 6 else ""
+        notices.append(
+            f"{quote(outcome)} also goes with {named}{more}, on a scale from 0 to 1. "
+            "A difference in the microbes could be due to these instead."
+        )
+    return notices
+
+
+def _association(first: pd.Series, second: pd.Series) -> tuple[float, float] | None:
+    from scipy import stats  # slow to import, and seldom needed
+
+    measured = is_measurement(first), is_measurement(second)
+    known = first.notna() & second.notna()
+    first, second = first[known], second[known]
+    if min(first.nunique(), second.nunique()) < 2 or len(first) < 6:
+        return None
+    if all(measured):
+        correlation = stats.spearmanr(first, second)
+        return abs(float(correlation.statistic)), float(correlation.pvalue)
+    if any(measured):
+        numbers, classes = (first, second) if measured[0] else (second, first)
+        test = stats.kruskal(*(group for _, group in numbers.groupby(classes)))
+        return float(np.sqrt(max(test.statistic, 0) / (len(first) - 1))), float(test.pvalue)
+    counts = pd.crosstab(first, second).to_numpy()
+    chi_square = stats.chi2_contingency(counts, correction=False)
+    strength = np.sqrt(chi_square.statistic / len(first) / (min(counts.shape) - 1))
+    return float(strength), float(chi_square.pvalue)

@@ -1,0 +1,62 @@
+"""Alpha diversity, with the definitions of R's vegan."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import entr
+
+from core.base.arrays import Floats
+from core.base.dataset import Dataset
+
+INDICES = {
+    "observed": "Observed taxa",
+    "chao1": "Chao1",
+    "ace": "ACE",
+    "shannon": "Shannon",
+    "simpson": "Simpson",
+    "inverse_simpson": "Inverse Simpson",
+}
+_RARE = 10
+
+
+def alpha_diversity(dataset: Dataset) -> pd.DataFrame:
+    """Return each sample's indices, one row for each of its tables.
+
+    Chao1 and ACE estimate unseen taxa from those read once or twice, so they need counts.
+    """
+    frames = []
+    for number, name in enumerate(dataset.tables):
+        columns = dataset.table_of == number
+        rows = [
+            _indices(row[columns & (row > 0)], dataset.scale == "counts") for row in dataset.values
+        ]
+        frame = pd.DataFrame(rows, index=dataset.metadata.index)
+        frame.insert(0, "depth", dataset.totals[:, number])
+        frame.insert(0, "table", name)
+        frames.append(frame)
+    return pd.concat(frames)
+
+
+def _indices(present: Floats, are_counts: bool) -> dict[str, float]:
+    shares = present / present.sum()
+    dominance = float(shares @ shares) or np.nan
+    return {
+        "observed": len(present),
+        **(_richness_estimates(present) if are_counts else {}),
+        "shannon": float(entr(shares).sum()),
+        "simpson": 1 - dominance,
+        "inverse_simpson": 1 / dominance,
+    }
+
+
+def _richness_estimates(counts: Floats) -> dict[str, float]:
+    """Bias-corrected Chao1, and ACE, which is undefined if every rare taxon was read once."""
+    rare = counts[counts <= _RARE]
+    singles, doubles, reads = int((rare == 1).sum()), int((rare == 2).sum()), float(rare.sum())
+    ace = float(len(counts))
+    if singles == reads > 0:
+        ace = np.nan
+    elif singles:
+        coverage = 1 - singles / reads
+        unevenness = len(rare) / coverage * float(rare @ (rare - 1)) / (reads * (reads - 1)) - 1
+        ace += len(rare) / coverage - len(rare) + singles / coverage * max(unevenness, 0)
+    return {"chao1": len(counts) + singles * (singles - 1) / (2 * (doubles + 1)), "ace": ace}

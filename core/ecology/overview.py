@@ -1,0 +1,171 @@
+"""A first look at a study, before any rare taxon is filtered out."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from core.base.analysis import Analysis, Context
+from core.base.dataset import Dataset
+from core.base.errors import InputError, quote, taxa_count
+from core.ecology.confounding import confounders, confounding_notices
+from core.ecology.diversity import INDICES, alpha_diversity
+from core.ecology.groups import grouping_columns, groups_of, is_measurement
+from core.ecology.ordination import ORDINATION, Ordination, OrdinationParams
+from core.preprocess.conditions import column_named, samples_where
+from core.preprocess.contaminants import contaminant_scores
+from core.preprocess.filters import default_prevalence
+from core.preprocess.prepare import DataParams, clean
+from core.preprocess.ranks import at_rank
+
+OTHER_TAXA = "All others"
+_TAXA_IN_BARS = 10
+
+
+class OverviewParams(DataParams):
+    outcome: str | None = Field(
+        None, title="Compare by", description="The metadata column whose groups are compared."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    """Depth, diversity and composition.
+
+    Attributes:
+        dataset: The study after cleaning, with its rare taxa.
+        groups: Each sample's group under the outcome.
+        alpha: Depth and diversity, one row per sample and table.
+        composition: Each sample's shares of the most abundant taxa, and of all others.
+        confounders: How strongly depth and each column go with the outcome, if there is one.
+        contaminants: Each taxon's test against the negative controls, if there are any.
+        ordination: PCoA and PERMANOVA, once they have been computed.
+    """
+
+    dataset: Dataset
+    params: OverviewParams
+    outcome: str | None
+    groups: pd.Series | None
+    alpha: pd.DataFrame
+    composition: pd.DataFrame
+    confounders: pd.DataFrame | None
+    contaminants: pd.DataFrame | None
+    ordination: Ordination | None = None
+    seed: int | None = None
+
+    def __repr__(self) -> str:
+        return f"<Overview of {self.dataset.n_samples} samples × {self.dataset.n_taxa} taxa>"
+
+    @property
+    def min_prevalence(self) -> int:
+        """The prevalence filter that later analyses will apply."""
+        chosen = self.params.min_prevalence
+        return default_prevalence(self.dataset.n_samples) if chosen is None else chosen
+
+    @property
+    def notices(self) -> list[str]:
+        """Warnings about what is confounded with the outcome."""
+        if self.confounders is None or self.outcome is None:
+            return []
+        return confounding_notices(self.confounders, self.outcome)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was removed from the table, then the notices."""
+        return [*self.dataset.notes, *self.notices]
+
+    @property
+    def depth_summary(self) -> str:
+        depth = self.alpha["depth"]
+        if self.dataset.scale != "counts":
+            return (
+                "The table holds no read counts, so depth is unknown. Samples add up to between "
+                f"{depth.min():,.4g} and {depth.max():,.4g}."
+            )
+        return (
+            f"Samples hold {depth.min():,.0f} to {depth.max():,.0f} reads, "
+            f"with a median of {depth.median():,.0f}."
+        )
+
+    @property
+    def prevalence_summary(self) -> str:
+        common = int((self.dataset.prevalence >= self.min_prevalence).sum())
+        return (
+            f"{common:,} of the {taxa_count(self.dataset.n_taxa)} occur in at least "
+            f"{self.min_prevalence} samples. Networks use only these; diversity uses all."
+        )
+
+    @property
+    def composition_summary(self) -> str:
+        means = self.composition.mean().drop(OTHER_TAXA, errors="ignore")
+        return (
+            f"The most abundant is {means.index[0]}, at {means.iloc[0]:.0%} of an average sample. "
+            f"The {len(means)} named here make up {means.sum():.0%}."
+        )
+
+    def diversity_summary(self, index: str = "shannon") -> str:
+        """Say what a typical sample scores, in the lowest and highest groups if there are any."""
+        scores = self.alpha[index][self.alpha["table"] == self.dataset.tables[0]]
+        sentence = f"{INDICES[index]} has a median of {scores.median():,.4g}"
+        if len(self.dataset.tables) > 1:
+            sentence += f" in {self.dataset.tables[0]}"
+        if (
+            self.groups is not None
+            and len(medians := scores.groupby(self.groups).median().dropna()) > 1
+        ):
+            sentence += (
+                f", from {medians.min():,.4g} where {quote(self.outcome)} is {medians.idxmin()} "
+                f"to {medians.max():,.4g} where it is {medians.idxmax()}"
+            )
+        if index in ("chao1", "ace") and (self.alpha["chao1"] == self.alpha["observed"]).all():
+            sentence += (
+                ". The table has almost no single reads, so this adds nothing to the observed count"
+            )
+        return f"{sentence}."
+
+
+def overview(study: Dataset, params: OverviewParams) -> Overview:
+    """Compute everything that is quick: all but the ordination."""
+    dataset = clean(study, params)
+    outcome = groups = confounded = contaminants = None
+    if params.outcome is not None:
+        outcome = str(column_named(dataset.metadata, params.outcome).name)
+        if outcome not in grouping_columns(study.metadata):
+            raise InputError(
+                f"The column {quote(outcome)} is the same for all samples, or different for nearly "
+                "all, so it makes no groups. Choose another."
+            )
+        column = dataset.metadata[outcome]
+        # Classes come from the whole study, so that each keeps its colour under any filter.
+        groups = groups_of(column if is_measurement(column) else study.metadata[outcome])[
+            column.index
+        ]
+        depth = pd.Series(dataset.totals.sum(axis=1), dataset.metadata.index)
+        confounded = confounders(
+            dataset.metadata, outcome, depth if dataset.scale == "counts" else None
+        )
+    if params.controls:
+        contaminants = contaminant_scores(study, samples_where(study.metadata, params.controls))
+    by_phylum = params.rank is None and "Phylum" in dataset.taxonomy
+    composition = _composition(at_rank(dataset, "Phylum") if by_phylum else dataset)
+    alpha = alpha_diversity(dataset)
+    return Overview(dataset, params, outcome, groups, alpha, composition, confounded, contaminants)
+
+
+def _composition(dataset: Dataset) -> pd.DataFrame:
+    top = np.argsort(-dataset.mean_shares, kind="stable")[:_TAXA_IN_BARS]
+    shares = dataset.with_taxa(top).shares() / len(dataset.tables)
+    frame = pd.DataFrame(shares, dataset.metadata.index, [dataset.labels[i] for i in top])
+    if dataset.n_taxa > _TAXA_IN_BARS:
+        frame[OTHER_TAXA] = (1 - frame.sum(axis=1)).clip(lower=0)
+    return frame
+
+
+def _explore(dataset: Dataset, params: OverviewParams, context: Context) -> Overview:
+    quick = overview(dataset, params)
+    ordination = context.run(ORDINATION, quick.dataset, OrdinationParams(outcome=quick.outcome))
+    return replace(quick, ordination=ordination, seed=context.seed)
+
+
+EXPLORE = Analysis("explore", _explore, OverviewParams, cached=False)

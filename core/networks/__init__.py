@@ -1,0 +1,1 @@
+"""Microbial association networks, and their consensus."""

@@ -1,0 +1,45 @@
+"""What a network method declares about itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from core.base.analysis import Analysis, P
+from core.base.dataset import Dataset
+from core.base.network import Network
+
+Preset = Literal["recommended", "published"]
+
+
+@dataclass(frozen=True)
+class Method(Analysis[P, Network]):
+    """A way to infer a network. The defaults of its `params` are the `published` preset.
+
+    Attributes:
+        recommended: The settings in which the `recommended` preset differs.
+        max_taxa: Beyond this, the method's p × p matrices would take over about 6 GB.
+    """
+
+    title: str
+    summary: str
+    citation: str
+    recommended: Mapping[str, Any] = field(default_factory=dict)
+    needs_counts: bool = False
+    max_taxa: int = 4000
+
+    def settings(self, preset: Preset, changes: Mapping[str, Any]) -> P:
+        """Return a preset's settings with the user's changes."""
+        base = self.recommended if preset == "recommended" else {}
+        return self.params.checked({**base, **changes}, self.title)
+
+    def objection(self, dataset: Dataset) -> str | None:
+        """Say why the method cannot run on a filtered dataset, if it cannot."""
+        if self.needs_counts and dataset.scale != "counts":
+            held = "proportions" if dataset.scale == "proportions" else "other values"
+            return f"it needs read counts, and this table holds {held}. Load counts to use it."
+        if dataset.n_taxa > self.max_taxa:
+            return (
+                f"it takes up to {self.max_taxa:,} taxa, and {dataset.n_taxa:,} pass the filter. "
+                "Raise the minimum prevalence, or choose a higher rank."
+            )
+        return None

@@ -1,0 +1,14 @@
+"""The network methods. To add one, write its file and list it here."""
+
+from typing import Any
+
+from core.networks.method import Method
+from core.networks.methods.cmimn import CMIMN
+from core.networks.methods.sparcc import SPARCC
+from core.networks.methods.spiec_easi import GLASSO, MB
+from core.networks.methods.spring import SPRING
+
+_ALL: list[Method[Any]] = [CMIMN, SPARCC, GLASSO, SPRING, MB]
+
+METHODS = {method.name: method for method in _ALL}
+DEFAULT_METHODS = ("cmimn", "sparcc", "glasso", "spring")

@@ -1,0 +1,94 @@
+"""SparCC: correlations of absolute abundances, estimated from ratios of counts."""
+
+import numpy as np
+from pydantic import Field
+
+from core.base.analysis import Analysis, Context
+from core.base.arrays import Floats
+from core.base.dataset import Dataset
+from core.base.network import Network
+from core.base.params import Params
+from core.networks.method import Method
+from core.numerics.basis import basis_correlation
+
+
+class CorrelationParams(Params):
+    draws: int = Field(
+        20,
+        ge=1,
+        le=200,
+        title="Draws",
+        description="How many times the true shares are drawn from the counts.",
+    )
+    exclusions: int = Field(
+        10,
+        ge=0,
+        le=200,
+        title="Exclusions",
+        description="How many of the strongest pairs may be set aside in estimating variances.",
+    )
+    exclude_above: float = Field(
+        0.1,
+        ge=0,
+        le=1,
+        title="Exclusion threshold",
+        description="Only pairs with a stronger correlation than this are set aside.",
+    )
+
+
+class SparccParams(CorrelationParams):
+    threshold: float = Field(
+        0.4,
+        gt=0,
+        le=1,
+        title="Correlation threshold",
+        description="The weakest correlation, positive or negative, that makes an edge.",
+    )
+
+
+def _correlation(dataset: Dataset, params: CorrelationParams, context: Context) -> Floats:
+    upper = np.triu_indices(dataset.n_taxa, 1)
+    draws = np.empty((params.draws, len(upper[0])), np.float32)
+    generators = context.rng.spawn(params.draws)
+
+    def draw(number: int) -> None:
+        def log_shares(counts: Floats) -> Floats:
+            # Independent gammas are a Dirichlet draw, up to a factor that centring removes.
+            logs = np.log(generators[number].standard_gamma(counts + 1))
+            return np.asarray(logs - logs.mean(axis=1, keepdims=True))
+
+        draws[number] = basis_correlation(
+            dataset.transformed(log_shares), params.exclusions, params.exclude_above
+        )
+        context.progress(0.9 * number / params.draws, "Drawing shares")
+
+    context.map(draw, range(params.draws))
+    draws.sort(axis=0)
+    median = (draws[(params.draws - 1) // 2] + draws[params.draws // 2]) / 2
+    correlation = np.eye(dataset.n_taxa, dtype=np.float32)
+    correlation[upper] = correlation.T[upper] = median
+    return correlation
+
+
+CORRELATION = Analysis("sparcc correlation", _correlation, CorrelationParams)
+
+
+def _sparcc(dataset: Dataset, params: SparccParams, context: Context) -> Network:
+    before_cut = CorrelationParams(**params.model_dump(exclude={"threshold"}))
+    correlation = context.run(CORRELATION, dataset, before_cut)
+    strongest = np.abs(np.triu(correlation, 1)).max()
+    rule = f"Correlations had to reach ±{params.threshold:g}; the strongest was {strongest:.2f}."
+    weights = correlation * (np.abs(correlation) >= params.threshold)
+    return Network.from_weights(dataset.taxa, weights, rule)
+
+
+SPARCC = Method(
+    name="sparcc",
+    function=_sparcc,
+    params=SparccParams,
+    title="SparCC",
+    summary="Strong correlations, corrected for the fact that reads are shares of a total.",
+    citation="Friedman and Alm 2012, PLoS Comput. Biol. 8:e1002687",
+    needs_counts=True,
+    max_taxa=8000,
+)

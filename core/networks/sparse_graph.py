@@ -1,0 +1,107 @@
+"""The part that SPIEC-EASI and SPRING share: a sparse graph at a penalty chosen by StARS."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from core.base.analysis import Context
+from core.base.arrays import Floats, Ints
+from core.base.network import Network
+from core.base.params import Params
+from core.numerics.lasso import GraphPath
+from core.numerics.stars import draw_subsamples, instabilities, penalty_path
+
+Instability = Annotated[
+    float,
+    Field(
+        gt=0,
+        lt=1,
+        title="Instability limit",
+        description="How much edges may change between subsamples. Higher gives more edges.",
+    ),
+]
+SubsampleRatio = Annotated[
+    float | None,
+    Field(
+        gt=0,
+        lt=1,
+        title="Subsample share",
+        description="Share of the n samples in each subsample. Empty: 10√n, or 80% up to 144.",
+    ),
+]
+
+
+class StarsParams(Params):
+    instability: Instability = 0.05
+    subsamples: int = Field(
+        20, ge=2, le=200, title="Subsamples", description="How many subsamples test each penalty."
+    )
+    subsample_ratio: SubsampleRatio = None
+    steps: int = Field(
+        15, ge=2, le=200, title="Penalty steps", description="How many penalties are on the path."
+    )
+    smallest_ratio: float = Field(
+        0.01,
+        ge=0.001,
+        lt=1,
+        title="Smallest penalty",
+        description="The end of the path, as a share of the largest correlation.",
+    )
+    penalty: float | None = Field(
+        None,
+        ge=0.001,
+        title="Fixed penalty",
+        description="Use this penalty, and skip the search. Empty: StARS chooses one.",
+    )
+
+
+def stable_graph(
+    taxa: list[str],
+    values: Floats,
+    correlate: Callable[[Floats], Floats],
+    start_graph: Callable[[Floats], GraphPath],
+    params: StarsParams,
+    context: Context,
+) -> Network:
+    """Fit all samples at the last penalty before the subsamples' instability passes its limit."""
+    if params.penalty is not None:
+        weights = start_graph(correlate(values)).fit(params.penalty)
+        return Network.from_weights(taxa, weights, f"The penalty was fixed at {params.penalty:g}.")
+
+    row_sets = draw_subsamples(len(values), params.subsample_ratio, params.subsamples, context.rng)
+    done: list[Ints] = []
+
+    def correlate_rows(rows: Ints) -> Floats:
+        correlation = correlate(values[rows]).astype(np.float32)
+        done.append(rows)
+        context.progress(0.6 * len(done) / (len(row_sets) + 1), "Correlating subsamples")
+        return correlation
+
+    whole, *parts = context.map(correlate_rows, [np.arange(len(values)), *row_sets])
+    penalties = penalty_path(whole, params.steps, params.smallest_ratio)
+    graphs = [start_graph(part) for part in parts]
+    found = []
+    for value in instabilities(graphs, len(taxa), penalties, params.instability, context.map):
+        found.append(value)
+        context.progress(0.6 + 0.35 * min(max(found) / params.instability, 1), "Choosing a penalty")
+
+    chosen = max(sum(value <= params.instability for value in found) - 1, 0)
+    graph = start_graph(whole)
+    for penalty in penalties[: chosen + 1]:
+        weights = graph.fit(float(penalty))
+    path = pd.DataFrame({"penalty": penalties[: len(found)], "instability": found})
+    path["chosen"] = path.index == chosen
+    if chosen == 0:
+        rule = (
+            "Even the strongest edges changed too much between subsamples (instability "
+            f"{found[-1]:.2g}, limit {params.instability:g}). More samples would help."
+        )
+    else:
+        rule = (
+            f"StARS chose penalty {penalties[chosen]:.3g}, step {chosen + 1} of {params.steps}, "
+            f"at instability {found[chosen]:.3f}."
+        )
+    return Network.from_weights(taxa, weights, rule, path)

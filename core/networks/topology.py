@@ -1,0 +1,113 @@
+"""Describe one unweighted graph: its overall shape, its modules and its central taxa."""
+
+import math
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import rustworkx as rx
+
+from core.base.arrays import Flags, Floats, Ints
+
+CENTRALITIES = ("degree", "betweenness", "closeness", "eigenvector", "pagerank")
+TOP_SHARE = 0.2
+_NEVER_IN_PARALLEL = 2**31  # threads would add up paths in a varying order
+
+
+@dataclass(frozen=True)
+class Topology:
+    """A graph's figures.
+
+    Attributes:
+        summary: Edges, connected taxa, mean path length, transitivity, mean degree, modularity.
+        nodes: One row per taxon, with the five centralities and `module`. Modules are numbered
+            from the largest; 0 means that the taxon has no edge.
+    """
+
+    summary: dict[str, float]
+    nodes: pd.DataFrame
+
+
+def describe(taxa: list[str], source: Ints, target: Ints, *, scale_closeness: bool) -> Topology:
+    """Measure a graph, with the definitions of R's igraph.
+
+    igraph's closeness is 1 / (the sum of distances within a taxon's component), which ranks an
+    isolated pair above every hub. `scale_closeness` weighs it by the component's size instead
+    (Wasserman and Faust).
+    """
+    edges = list(zip(source.tolist(), target.tolist(), strict=True))
+    graph: rx.PyGraph[int, None] = rx.PyGraph()
+    graph.add_nodes_from(range(len(taxa)))
+    graph.add_edges_from_no_data(edges)
+    degree = np.bincount(np.concatenate([source, target]), minlength=len(taxa))
+
+    reach = np.zeros(len(taxa))
+    for component in rx.connected_components(graph):
+        reach[list(component)] = len(component) - 1
+    inverse_mean_distance = _by_node(
+        rx.closeness_centrality(graph, wf_improved=False, parallel_threshold=_NEVER_IN_PARALLEL)
+    )
+    closeness = inverse_mean_distance / np.maximum(reach, 1)
+    modules, modularity = _modules(edges, len(taxa))
+    nodes = {
+        "degree": degree,
+        "betweenness": _by_node(
+            rx.betweenness_centrality(
+                graph, normalized=False, parallel_threshold=_NEVER_IN_PARALLEL
+            )
+        ),
+        "closeness": closeness * reach**2 / (len(taxa) - 1) if scale_closeness else closeness,
+        "eigenvector": _eigenvector(source, target, len(taxa)),
+        "pagerank": _by_node(rx.pagerank(graph.to_directed(), tol=1e-13, max_iter=1000)),
+        "module": modules,
+    }
+    summary = {
+        "edges": len(edges),
+        "connected_taxa": int(np.count_nonzero(degree)),
+        "path_length": np.sum(1 / closeness[degree > 0]) / reach.sum() if edges else math.nan,
+        "transitivity": rx.transitivity(graph) if degree.max() > 1 else math.nan,
+        "mean_degree": degree.mean(),
+        "modularity": modularity,
+    }
+    # Rounding makes taxa in equivalent places tie exactly.
+    return Topology(summary, pd.DataFrame(nodes, index=pd.Index(taxa, name="taxon")).round(12))
+
+
+def top_share(scores: Floats, share: float = TOP_SHARE) -> Flags:
+    """Mark the highest positive scores. A tie at the cut is kept whole."""
+    cut = np.sort(scores)[-max(1, round(share * len(scores)))]
+    return np.asarray((scores >= cut) & (scores > 0))
+
+
+def _by_node(scores: rx.CentralityMapping) -> Floats:
+    return np.array([score for _, score in sorted(scores.items())])
+
+
+def _eigenvector(source: Ints, target: Ints, size: int) -> Floats:
+    """Iterate on A + I from equal scores, which also settles where the graph is in pieces.
+
+    The libraries raise an error when two pieces are nearly equal and convergence is slow.
+    """
+    if not len(source):
+        return np.zeros(size)
+    scores: Floats = np.ones(size)
+    for _ in range(5000):
+        spread = np.bincount(source, scores[target], size) + np.bincount(
+            target, scores[source], size
+        )
+        previous, scores = scores, (scores + spread) / (scores + spread).max()
+        if np.abs(scores - previous).max() < 1e-11:
+            break
+    return scores.round(9)
+
+
+def _modules(edges: list[tuple[int, int]], size: int) -> tuple[Ints, float]:
+    numbers = np.zeros(size, int)
+    if not edges:
+        return numbers, math.nan
+    graph: nx.Graph[int] = nx.Graph(edges)
+    modules = nx.community.louvain_communities(graph, seed=0, threshold=1e-4)
+    for number, members in enumerate(sorted(modules, key=lambda m: (-len(m), min(m))), start=1):
+        numbers[list(members)] = number
+    return numbers, nx.community.modularity(graph, modules)

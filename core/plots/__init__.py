@@ -1,0 +1,1 @@
+"""Results as Plotly figures, shared by the app and the reports."""

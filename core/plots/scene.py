@@ -1,0 +1,130 @@
+"""What to draw of a consensus network. The live viewer and the figure both draw this."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from core.base.arrays import Floats
+from core.networks.consensus import Consensus
+from core.networks.layout import NODE_GAP
+from core.plots.theme import MUTED, NEGATIVE, PALETTE, POSITIVE, class_colours
+
+SizeBy = Literal["degree", "abundance"]
+MODULE = "module"
+MAX_DRAWN_EDGES = 5000
+LABEL_PIXELS = 11
+SIGN_COLOURS = {"Positive: rise together": POSITIVE, "Negative: one rises, one falls": NEGATIVE}
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Nodes, edges and their legends.
+
+    Attributes:
+        nodes: Indexed by the taxon's position: `label`, `x`, `y`, `size`, `group`, `colour`, and
+            `label_zoom`, the magnification from which its label overlaps no other.
+        edges: `source`, `target`, `colour`, and `line` (solid, dashed or dotted).
+        groups: The legend of node colours.
+        lines: The legend of line styles.
+        undrawn: How many of the weakest edges are left out, to keep the picture usable.
+    """
+
+    nodes: pd.DataFrame
+    edges: pd.DataFrame
+    groups: dict[str, str]
+    lines: dict[str, str]
+    size_by: SizeBy
+    undrawn: int
+
+    @property
+    def caption(self) -> str:
+        """What the legends do not say."""
+        meaning = "more edges" if self.size_by == "degree" else "a larger share of the reads"
+        caption = f"Larger circles have {meaning}."
+        if self.undrawn:
+            caption += (
+                f" Only the {len(self.edges):,} best supported edges are drawn; "
+                f"the tables hold {self.undrawn:,} more."
+            )
+        return caption
+
+
+def network_scene(
+    result: Consensus, size_by: SizeBy = "degree", colour_by: str = MODULE, unlinked: bool = False
+) -> Scene:
+    """Describe the reported network, with nodes coloured by module or by a rank."""
+    measures = result.vote.by_votes[result.min_votes].nodes
+    degree = measures["degree"].to_numpy()
+    amount = degree if size_by == "degree" else result.dataset.mean_shares
+    shown = (degree > 0) | unlinked
+    groups, colours = _groups(result, measures["module"].tolist(), colour_by, shown.tolist())
+    nodes = pd.DataFrame(
+        {
+            "label": result.dataset.labels,
+            "x": result.vote.positions[:, 0],
+            "y": result.vote.positions[:, 1],
+            "size": (NODE_GAP * (0.2 + 0.65 * np.sqrt(amount / (amount.max() or 1)))).round(1),
+            "group": groups,
+            "colour": [colours.get(group, MUTED) for group in groups],
+        }
+    )[shown].sort_values("size", ascending=False, kind="stable")
+    nodes["label_zoom"] = _label_zooms(nodes)
+
+    pairs, voters = result.reported_pairs, len(result.networks)
+    drawn = pairs.head(MAX_DRAWN_EDGES)
+    edges = drawn[["source", "target"]].assign(
+        colour=np.where(drawn["sign"] > 0, POSITIVE, NEGATIVE),
+        line=[_line(votes, voters) for votes in drawn["votes"]],
+    )
+    lines = _line_legend(result.min_votes, voters)
+    return Scene(nodes, edges, colours, lines, size_by, len(pairs) - len(drawn))
+
+
+def _groups(
+    result: Consensus, modules: list[int], colour_by: str, shown: list[bool]
+) -> tuple[list[str], dict[str, str]]:
+    if colour_by == MODULE:
+        rest = "Small modules, or none"
+        names = [f"Module {number}" if number else rest for number in modules]
+        largest = [f"Module {number}" for number in range(1, max(modules) + 1)][: len(PALETTE)]
+    else:
+        rest = "Other or unnamed"
+        names = result.dataset.taxonomy[colour_by].tolist()
+        # Counted over all taxa, so that a name keeps its colour as the threshold moves.
+        largest = [name for name, _ in Counter(filter(None, names)).most_common(len(PALETTE))]
+    colours = class_colours(largest) | {rest: MUTED}
+    groups = [name if name in colours else rest for name in names]
+    in_view = {group for group, visible in zip(groups, shown, strict=True) if visible}
+    return groups, {name: colour for name, colour in colours.items() if name in in_view}
+
+
+def _line(votes: int, voters: int) -> str:
+    return "solid" if votes == voters else "dashed" if 2 * votes > voters else "dotted"
+
+
+def _line_legend(min_votes: int, voters: int) -> dict[str, str]:
+    votes_by_line: dict[str, list[int]] = {}
+    for votes in range(voters, min_votes - 1, -1):
+        votes_by_line.setdefault(_line(votes, voters), []).append(votes)
+    return {
+        f"{votes[0] if len(votes) == 1 else f'{votes[-1]}–{votes[0]}'} of {voters} agree": line
+        for line, votes in votes_by_line.items()
+        if voters > 1
+    }
+
+
+def _label_zooms(nodes: pd.DataFrame) -> Floats:
+    """Labels keep their size on screen, so magnifying parts them. Earlier nodes have priority."""
+    x, y = nodes["x"].to_numpy(), (nodes["y"] + nodes["size"] / 2).to_numpy()
+    half_width = (0.29 * LABEL_PIXELS * nodes["label"].str.len() + 6).to_numpy()
+    zooms = np.zeros(len(nodes))
+    for i in range(1, len(nodes)):
+        apart_at = np.minimum(
+            (half_width[:i] + half_width[i]) / (np.abs(x[:i] - x[i]) + 1e-3),
+            2 * LABEL_PIXELS / (np.abs(y[:i] - y[i]) + 1e-3),
+        )
+        zooms[i] = apart_at.max(initial=0, where=apart_at > zooms[:i])
+    return zooms.round(3)

@@ -1,0 +1,102 @@
+"""Everything that an analysis writes, gathered so that any front door can hand it over."""
+
+import io
+import json
+import platform
+import zipfile
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from core import __version__
+from core.base.errors import InputError
+from core.plots.theme import FONT, PLOT_CONFIG
+
+_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "networkx", "rustworkx", "scikit-bio")
+
+
+@dataclass(frozen=True)
+class Section:
+    """One card of a report."""
+
+    title: str
+    text: str
+    figure: go.Figure | None = None
+    table: pd.DataFrame | None = None
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """An analysis's files, each made only when it is asked for.
+
+    Attributes:
+        record: The analysis's name, seed, settings, input hashes and notes.
+    """
+
+    title: str
+    data_files: dict[str, Callable[[], bytes]]
+    sections: Callable[[], list[Section]]
+    record: dict[str, Any]
+
+    @property
+    def files(self) -> dict[str, Callable[[], bytes]]:
+        return {**self.data_files, "report.html": self._report, "record.json": self._record}
+
+    def write(self, folder: Path, protected: Collection[Path] = ()) -> None:
+        """Write every file into a folder."""
+        write_files({name: make() for name, make in self.files.items()}, folder, protected)
+
+    def zipped(self) -> bytes:
+        """Return every file in one archive."""
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, make in self.files.items():
+                archive.writestr(name, make())
+        return buffer.getvalue()
+
+    def _record(self) -> bytes:
+        versions = {"taxaloom": __version__, "python": platform.python_version()}
+        versions |= {name: version(name) for name in _LIBRARIES}
+        return json.dumps(
+            {**self.record, "versions": versions}, indent=2, ensure_ascii=False
+        ).encode()
+
+    def _report(self) -> bytes:
+        templates = Environment(
+            loader=PackageLoader("core.report", "."), autoescape=True, undefined=StrictUndefined
+        )
+        page = templates.get_template("report.html").render(
+            title=self.title,
+            sections=self.sections(),
+            notes=self.record["notes"],
+            record=self._record().decode(),
+            font=FONT,
+            plotly=get_plotlyjs(),
+            plot_config=PLOT_CONFIG,
+        )
+        return page.encode()
+
+
+def write_files(files: dict[str, bytes], folder: Path, protected: Collection[Path] = ()) -> None:
+    """Write files into a folder, unless one of them would replace a protected file."""
+    inputs = {path.resolve() for path in protected}
+    for name in files:
+        if (folder / name).resolve() in inputs:
+            raise InputError(
+                f"Writing {folder / name} would replace an input. Choose another folder."
+            )
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            (folder / name).write_bytes(content)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {error.filename or folder}: {error.strerror}. Choose another folder."
+        ) from error

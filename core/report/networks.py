@@ -1,0 +1,139 @@
+"""A consensus network's files, and the tables and sentences that the app shares with its report."""
+
+import io
+import re
+
+import networkx as nx
+import pandas as pd
+
+from core.base.errors import counted, listing
+from core.io.export import csv_bytes
+from core.networks.consensus import Consensus
+from core.networks.methods import METHODS
+from core.networks.topology import CENTRALITIES
+from core.plots.networks import network_figure, overlap_figure
+from core.plots.scene import network_scene
+from core.report.bundle import Bundle, Section
+
+CENTRALITY_TITLES = {name: name.capitalize() for name in CENTRALITIES} | {"pagerank": "PageRank"}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_TOPOLOGY_FORMATS = {
+    "edges": ("Edges", ",.0f"),
+    "connected_taxa": ("Linked taxa", ",.0f"),
+    "path_length": ("Path length", ".2f"),
+    "transitivity": ("Transitivity", ".2f"),
+    "mean_degree": ("Mean degree", ".1f"),
+    "modularity": ("Modularity", ".2f"),
+}
+
+
+def network_bundle(result: Consensus) -> Bundle:
+    """Gather the result's files."""
+    return Bundle(
+        title="Consensus network",
+        data_files={
+            "edges.csv": lambda: csv_bytes(result.edges),
+            "nodes.csv": lambda: csv_bytes(result.nodes),
+            "adjacency.csv": lambda: csv_bytes(result.adjacency),
+            "topology.csv": lambda: csv_bytes(result.topology),
+            "centralities.csv": lambda: csv_bytes(result.centralities),
+            "network.graphml": lambda: _graphml(result),
+        },
+        sections=lambda: [
+            Section("The network", result.summary, network_figure(network_scene(result))),
+            overlap_section(result),
+            topology_section(result),
+            central_section(result),
+            methods_section(result),
+        ],
+        record={
+            "analysis": "network",
+            "seed": result.seed,
+            "settings": result.params.model_dump(exclude={"method_settings"})
+            | {"min_votes": result.min_votes}
+            | {name: settings.model_dump() for name, settings in result.settings.items()},
+            "left_out": result.left_out,
+            "inputs": result.dataset.inputs,
+            "reading": result.dataset.read_settings,
+            "notes": result.notes,
+        },
+    )
+
+
+def overlap_section(result: Consensus) -> Section:
+    votes, voters = result.vote.pairs["votes"], len(result.networks)
+    if votes.empty or voters == 1:
+        return Section("Overlap between methods", "Overlap needs edges from two or more methods.")
+    text = (
+        f"Of the {len(votes):,} edges that any method found, {(votes == voters).sum():,} were "
+        f"found by all {voters} and {(votes == 1).sum():,} by only one. Each bar counts the edges "
+        "found by exactly the methods marked below it; dark bars are in the consensus."
+    )
+    return Section("Overlap between methods", text, overlap_figure(result))
+
+
+def topology_section(result: Consensus) -> Section:
+    topology = result.topology
+    table = pd.DataFrame(
+        {"Network": [METHODS[name].title for name in result.networks] + ["Consensus"]}
+        | {
+            title: ["–" if pd.isna(value) else format(value, style) for value in topology[name]]
+            for name, (title, style) in _TOPOLOGY_FORMATS.items()
+        }
+    )
+    consensus = topology.loc["consensus"]
+    text = "The consensus has no edges at this threshold."
+    if consensus["edges"]:
+        modules = result.vote.by_votes[result.min_votes].nodes["module"].max()
+        text = (
+            f"In the consensus, connected taxa are {consensus['path_length']:.1f} steps apart on "
+            f"average, and fall into {counted(modules, 'module')}."
+        )
+    return Section("Shape of each network", text, table=table)
+
+
+def central_section(result: Consensus) -> Section:
+    central = result.central_taxa.set_axis(result.dataset.labels)
+    central = central.loc[central.sum(axis=1).sort_values(ascending=False, kind="stable").index]
+    central = central[central.any(axis=1)]
+    table = central.map(lambda top: "✓" if top else "").rename(columns=CENTRALITY_TITLES)
+    everywhere = central.index[central.all(axis=1)]
+    if central.empty:
+        text = "No taxon is in the top 20% for any centrality under every method."
+    else:
+        text = "A tick marks a taxon in the top 20% for that centrality under every method."
+        if len(everywhere):
+            text += f" Ticked for all five: {listing(everywhere)}."
+    return Section("Central taxa", text, table=table.rename_axis("Taxon").reset_index())
+
+
+def methods_section(result: Consensus) -> Section:
+    table = pd.DataFrame(
+        [
+            (METHODS[name].title, f"{len(network):,}", network.rule, METHODS[name].citation)
+            for name, network in result.networks.items()
+        ],
+        columns=["Method", "Edges", "How they were chosen", "Source"],
+    )
+    text = (
+        f"Run on {result.dataset.n_samples:,} samples and {result.dataset.n_taxa:,} taxa, "
+        f"with the {result.params.preset} preset and seed {result.seed}."
+    )
+    return Section("Methods", text, table=table)
+
+
+def to_graph(result: Consensus) -> "nx.Graph[str]":
+    """Return the reported network, with the columns of the node and edge tables as attributes."""
+    graph: nx.Graph[str] = nx.Graph()
+    for name, row in result.nodes.to_dict("index").items():
+        graph.add_node(str(name), **{str(column): value for column, value in row.items()})
+    for edge in result.edges.head(len(result.reported_pairs)).to_dict("records"):
+        source, target = edge.pop("source"), edge.pop("target")
+        graph.add_edge(source, target, **{str(k): v for k, v in edge.items() if pd.notna(v)})
+    return graph
+
+
+def _graphml(result: Consensus) -> bytes:
+    buffer = io.BytesIO()
+    nx.write_graphml_xml(to_graph(result), buffer, named_key_ids=True)
+    return _NOT_XML.sub("\ufffd", buffer.getvalue().decode()).encode()

@@ -1,0 +1,68 @@
+"""An overview's files, and the cards that the app shares with its report."""
+
+from dataclasses import asdict
+from functools import partial
+
+import pandas as pd
+
+from core.ecology.ordination import Ordination
+from core.ecology.overview import Overview
+from core.io.export import csv_bytes
+from core.plots import overview as plots
+from core.report.bundle import Bundle, Section
+
+
+def overview_bundle(overview: Overview) -> Bundle:
+    """Gather the overview's files."""
+    ordination = overview.ordination
+    test = ordination and ordination.permanova
+    tables = {
+        "diversity.csv": overview.alpha,
+        "composition.csv": overview.composition,
+        "taxa.csv": overview.dataset.taxon_table(),
+        "confounders.csv": overview.confounders,
+        "contaminants.csv": overview.contaminants,
+        "pcoa.csv": ordination.coordinates if ordination else None,
+        "permanova.csv": pd.DataFrame([asdict(test)]) if test else None,
+    }
+    return Bundle(
+        title="Overview of the study",
+        data_files={name: partial(csv_bytes, t) for name, t in tables.items() if t is not None},
+        sections=lambda: [
+            depth_section(overview),
+            prevalence_section(overview),
+            composition_section(overview),
+            diversity_section(overview, "shannon"),
+            *([ordination_section(overview, ordination)] if ordination else []),
+        ],
+        record={
+            "analysis": "explore",
+            "seed": overview.seed,
+            "settings": overview.params.model_dump(),
+            "inputs": overview.dataset.inputs,
+            "reading": overview.dataset.read_settings,
+            "notes": overview.notes,
+        },
+    )
+
+
+def depth_section(overview: Overview) -> Section:
+    return Section("Sequencing depth", overview.depth_summary, plots.depth_figure(overview))
+
+
+def prevalence_section(overview: Overview) -> Section:
+    return Section("Prevalence", overview.prevalence_summary, plots.prevalence_figure(overview))
+
+
+def composition_section(overview: Overview) -> Section:
+    return Section("Composition", overview.composition_summary, plots.composition_figure(overview))
+
+
+def diversity_section(overview: Overview, index: str) -> Section:
+    figure = plots.diversity_figure(overview, index)
+    return Section("Diversity within samples", overview.diversity_summary(index), figure)
+
+
+def ordination_section(overview: Overview, ordination: Ordination) -> Section:
+    figure = plots.ordination_figure(overview, ordination)
+    return Section("Similarity between samples", ordination.summary, figure)

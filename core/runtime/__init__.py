@@ -1,0 +1,1 @@
+"""Running analyses: contexts, the cache and worker processes."""

@@ -1,0 +1,91 @@
+"""Run an analysis in this process, on all cores, through the cache."""
+
+import zlib
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
+
+from core.base.analysis import DEFAULT_SEED, Analysis, Context, P, R, T
+from core.base.dataset import Dataset
+from core.base.errors import InputError, quote
+from core.runtime.cache import cached, result_key
+
+
+class Progress(NamedTuple):
+    """How far one named task has come."""
+
+    task: str
+    fraction: float
+    text: str
+
+
+Listener = Callable[[Progress], None]
+
+
+def check_seed(seed: object) -> None:
+    """Refuse a seed that NumPy would."""
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        given = "empty" if seed is None else quote(seed)
+        raise InputError(f"The seed is {given}, but should be a whole number from 0 up.")
+
+
+def run(
+    analysis: Analysis[P, R],
+    dataset: Dataset,
+    params: P,
+    *,
+    seed: int = DEFAULT_SEED,
+    cores: int | None = None,
+    cache: bool = True,
+    on_progress: Listener | None = None,
+) -> R:
+    """Run an analysis. The result depends on the seed, and never on the number of cores."""
+    check_seed(seed)
+    if cores is not None and cores < 1:
+        raise InputError(f"The number of cores is {cores}, but should be at least 1.")
+    # Threaded BLAS would add up in an order that depends on the number of threads.
+    with threadpool_limits(1, "blas"):
+        threads = ThreadPoolExecutor(cores or cpu_count())
+        try:
+            context = _LocalContext(analysis.name, int(seed), threads, cache, on_progress)
+            return context.run(analysis, dataset, params)
+        finally:
+            threads.shutdown(cancel_futures=True)
+
+
+@dataclass(frozen=True)
+class _LocalContext:
+    analysis_name: str
+    seed: int
+    threads: ThreadPoolExecutor
+    use_cache: bool
+    on_progress: Listener | None
+    task_name: str = ""
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng([self.seed, zlib.crc32(self.analysis_name.encode())])
+
+    def progress(self, fraction: float, text: str = "") -> None:
+        if self.on_progress:
+            self.on_progress(Progress(self.task_name, fraction, text))
+
+    def task(self, name: str) -> Context:
+        return replace(self, task_name=name)
+
+    def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        return list(self.threads.map(function, items))
+
+    def run(self, analysis: Analysis[P, R], dataset: Dataset, params: P) -> R:
+        def compute() -> R:
+            return analysis.function(dataset, params, replace(self, analysis_name=analysis.name))
+
+        if not (self.use_cache and analysis.cached):
+            return compute()
+        return cached(result_key(analysis.name, dataset, params, self.seed), compute)

@@ -1,0 +1,31 @@
+"""Start the web server."""
+
+import ipaddress
+import os
+import secrets
+import socket
+
+import uvicorn
+
+from core.base.errors import InputError
+from core.runtime.gate import PASSWORD_VARIABLE
+
+
+def serve(app: str, host: str, port: int) -> None:
+    """Serve an ASGI app, named as "module:variable". Beyond this machine it needs a password."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error}. Choose another --host or --port."
+        ) from error
+    address, port = listener.getsockname()[:2]
+    if not ipaddress.ip_address(address).is_loopback and not os.environ.get(PASSWORD_VARIABLE):
+        password = os.environ[PASSWORD_VARIABLE] = secrets.token_urlsafe(12)
+        print(f"The password is {password} (set {PASSWORD_VARIABLE} to choose your own).")
+    shown = f"[{host}]" if ":" in host else host
+    print(f"TaxaLoom is starting at http://{shown}:{port} (Ctrl-C stops it).", flush=True)
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
+    with listener:
+        uvicorn.Server(config).run([listener])

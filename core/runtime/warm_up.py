@@ -1,0 +1,19 @@
+"""Compile the numerical kernels, or load them if they are compiled already."""
+
+import numpy as np
+
+from core.io.study import ReadParams, read_study
+from core.networks.consensus import CONSENSUS
+from core.networks.methods import METHODS
+from core.networks.plan import NetworkParams
+from core.numerics.distances import bray_curtis_rows
+from core.runtime.runner import run
+from core.simulate.example import example_tables
+
+
+def warm_up() -> None:
+    """Run every method once on a tiny table."""
+    counts = example_tables(n_samples=20)["counts"].iloc[:, :6]
+    study = read_study({"counts.csv": counts.to_csv().encode()}, ReadParams())
+    run(CONSENSUS, study.dataset, NetworkParams(methods=tuple(METHODS)), cores=1, cache=False)
+    bray_curtis_rows(np.ones((2, 2)), 0, 2, np.zeros((2, 2)))
