@@ -1,0 +1,45 @@
+"""The TaxaLoom page, assembled from its modules."""
+
+from shiny import App, Inputs, Outputs, Session, reactive, ui
+
+from core.runtime.gate import Gate
+from core.runtime.workers import Workers
+from modules.consensus_viewer import consensus_viewer_server, consensus_viewer_ui
+from modules.data_filters import data_filters_server, data_filters_ui
+from modules.data_overview import data_overview_server, data_overview_ui
+from modules.network_builder import network_builder_server, network_builder_ui
+from modules.shared.assets import STATIC_FOLDERS, brand, page_head
+from modules.shared.hosting import with_workers
+from modules.shared.workspace import Workspace
+from modules.upload import upload_server, upload_ui
+
+workers = Workers()
+
+page = ui.page_navbar(
+    ui.nav_panel(
+        "Data", upload_ui("upload", data_filters_ui("filters"), data_overview_ui("overview"))
+    ),
+    ui.nav_panel("Network", network_builder_ui("builder", consensus_viewer_ui("viewer"))),
+    id="page",
+    title=brand(),
+    window_title="TaxaLoom",
+    header=page_head(),
+    lang="en",
+    padding=0,
+)
+
+
+def server(inputs: Inputs, _outputs: Outputs, _session: Session) -> None:
+    workspace = Workspace(workers)
+    upload_server("upload", workspace)
+    data_filters_server("filters", workspace)
+    data_overview_server("overview", workspace)
+    consensus_viewer_server("viewer", network_builder_server("builder", workspace))
+
+    @reactive.effect
+    @reactive.event(inputs.go_to)
+    def _open_page() -> None:
+        ui.update_navset("page", inputs.go_to()["page"])
+
+
+app = Gate(with_workers(App(page, server, static_assets=STATIC_FOLDERS), workers))

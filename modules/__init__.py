@@ -1,0 +1,1 @@
+"""The browser: one Shiny module for each panel."""

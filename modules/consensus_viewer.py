@@ -1,0 +1,242 @@
+"""The consensus network, its controls, and the cards that compare the methods."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import pandas as pd
+from htmltools import Tag, TagList, tags
+from shiny import Inputs, Outputs, Session, module, reactive, render, ui
+from shinywidgets import output_widget, render_widget
+
+from core.networks.consensus import Consensus
+from core.plots.networks import network_figure
+from core.plots.scene import MODULE, Scene, network_scene
+from core.report import networks as cards
+from modules.network_details import network_details_server, network_details_ui
+from modules.shared.elements import card, menu, note_list, notice, term
+from modules.shared.network_widget import NetworkWidget, legend
+from modules.shared.results import (
+    EVERYTHING,
+    IMAGE_FORMATS,
+    download_link,
+    figure_message,
+    section_server,
+    section_ui,
+    serve_downloads,
+)
+from modules.shared.settings_form import Choice, with_attributes
+from modules.shared.workspace import present
+
+_FILES = {
+    "edges.csv": "Edges (CSV)",
+    "nodes.csv": "Taxa (CSV)",
+    "adjacency.csv": "Adjacency matrix (CSV)",
+    "network.graphml": "GraphML, for Cytoscape",
+    "report.html": "Report (HTML)",
+    EVERYTHING: "All tables and the report (ZIP)",
+}
+_MEANINGS = {
+    "Path length": "The average number of edges on the shortest route between two connected taxa.",
+    "Transitivity": "How often two partners of a taxon are linked to each other, from 0 to 1.",
+    "Mean degree": "The average number of edges per taxon.",
+    "Modularity": "How clearly the network falls into modules. Above 0.4 is distinct.",
+    "Degree": "The number of a taxon's edges.",
+    "Betweenness": "How many shortest routes between other taxa pass through it.",
+    "Closeness": "How few steps it is from the other taxa.",
+    "Eigenvector": "How well linked its partners are.",
+    "PageRank": "How often a random walk along the edges visits it.",
+}
+
+
+@module.ui
+def consensus_viewer_ui() -> Tag:
+    pictures = [
+        tags.button(
+            f"Picture ({kind.upper()})",
+            type="button",
+            data_saves_network=kind,
+            data_input=module.resolve_id("picture"),
+        )
+        for kind in IMAGE_FORMATS
+    ]
+    colour_label = term(
+        "Colour by", "A module is a group of taxa linked more to each other than to the rest."
+    )
+    network = card(
+        "Consensus network",
+        ui.output_text("summary", container=tags.p),
+        ui.output_ui("method_notes"),
+        tags.div(
+            ui.output_ui("threshold"),
+            ui.input_select(
+                "size_by", "Size by", {"degree": "Number of edges", "abundance": "Abundance"}
+            ),
+            ui.input_select("colour_by", colour_label, []),
+            ui.output_ui("search_box"),
+            class_="toolbar",
+        ),
+        tags.div(
+            tags.div(
+                output_widget("network", height="100%"),
+                tags.button(
+                    "Fit", type="button", class_="btn btn-light btn-sm fit", data_fits_network=""
+                ),
+                class_="canvas",
+            ),
+            network_details_ui("details"),
+            class_="network-view",
+        ),
+        ui.output_ui("key"),
+        tools=[
+            ui.input_switch("unlinked", "Show unlinked taxa", width="auto"),
+            menu(
+                "Download",
+                *(download_link(name, label) for name, label in _FILES.items()),
+                *pictures,
+            ),
+        ],
+    )
+    return ui.panel_conditional(
+        "output.ready",
+        tags.div(ui.output_text("ready"), hidden=""),
+        network,
+        section_ui("overlap", "Overlap between methods", 380),
+        section_ui(
+            "topology", "Shape of each network", 0, download_link("topology.csv", "Table (CSV)")
+        ),
+        section_ui(
+            "central",
+            "Central taxa",
+            0,
+            download_link("centralities.csv", "All five, by method (CSV)"),
+        ),
+        section_ui("methods", "Methods"),
+        card("Notes on the data", ui.output_ui("data_notes")),
+        class_="stack",
+    )
+
+
+@module.server
+def consensus_viewer_server(
+    inputs: Inputs, outputs: Outputs, session: Session, latest: Callable[[], Consensus | None]
+) -> None:
+    min_votes = reactive.Value(1)
+    chosen: reactive.Value[tuple[int, ...]] = reactive.Value(())
+    colour_by = Choice(inputs, "colour_by")
+    runs = reactive.Value(0)
+
+    def result() -> Consensus:
+        return present(latest())
+
+    @reactive.effect(priority=5)
+    @reactive.event(latest)
+    def _reset() -> None:
+        runs.set(runs() + 1)
+        min_votes.set(result().min_votes)
+        chosen.set(())
+        taxonomy = result().dataset.taxonomy
+        colour_by.offer(
+            {MODULE: "Module"}
+            | {rank: rank for rank in taxonomy.columns if taxonomy[rank].nunique() > 1}
+        )
+
+    @reactive.effect
+    @reactive.event(inputs.min_votes)
+    def _move_threshold() -> None:
+        min_votes.set(min(inputs.min_votes(), len(result().networks)))
+
+    @reactive.calc
+    def view() -> Consensus:
+        return result().at(min_votes())
+
+    @reactive.calc
+    def scene() -> Scene:
+        return network_scene(view(), inputs.size_by(), colour_by() or MODULE, inputs.unlinked())
+
+    @outputs(suspend_when_hidden=False)
+    @render.text
+    def ready() -> str:
+        return "yes" if latest() else ""
+
+    @render.text
+    def summary() -> str:
+        return view().summary
+
+    @render.ui
+    def method_notes() -> Tag | None:
+        return notice("warning", " ".join(result().method_notes)) if result().method_notes else None
+
+    @render.ui
+    def data_notes() -> Tag:
+        return note_list(result().dataset.notes)
+
+    @render.ui
+    def threshold() -> Tag | None:
+        if (voters := len(result().networks)) == 1:
+            return None
+        label = term(
+            "Methods that must agree", "Higher keeps fewer edges, which are more reliable."
+        )
+        slider = ui.input_slider("min_votes", label, 1, voters, result().min_votes, step=1)
+        # Without this, Shiny waits 250 ms after each move.
+        return with_attributes(slider, data_immediate="true")
+
+    @render.ui
+    def search_box() -> Tag:
+        names = sorted(enumerate(result().dataset.labels), key=lambda item: item[1].casefold())
+        choices = {"": ""} | {str(position): label for position, label in names}
+        return ui.input_selectize(
+            "search", "Find a taxon", choices, options={"placeholder": "Type a name"}
+        )
+
+    @render.ui
+    def key() -> TagList:
+        return TagList(legend(scene()))
+
+    @render_widget
+    def network() -> NetworkWidget:
+        return NetworkWidget(session.ns("picked"))
+
+    @reactive.effect
+    def _draw() -> None:
+        present(network.widget).draw(scene(), runs())
+
+    @reactive.effect
+    def _highlight() -> None:
+        present(network.widget).chosen = {"taxa": list(chosen())}
+
+    def choose(taxa: list[int]) -> None:
+        chosen.set(tuple(taxon for taxon in taxa[:2] if taxon in range(result().dataset.n_taxa)))
+
+    @reactive.effect
+    @reactive.event(inputs.picked)
+    def _pick() -> None:
+        choose(inputs.picked()["taxa"])
+
+    @reactive.effect
+    @reactive.event(inputs.search)
+    def _find() -> None:
+        if inputs.search():
+            choose([int(inputs.search())])
+            ui.update_selectize("search", selected="")
+
+    @reactive.effect
+    @reactive.event(inputs.picture)
+    async def _save_picture() -> None:
+        request, nodes = inputs.picture(), scene().nodes.copy()
+        nodes.update(
+            pd.DataFrame(request["places"], columns=["id", "x", "y"], dtype=float)
+            .astype({"id": int})
+            .set_index("id")
+        )
+        message = figure_message(network_figure(replace(scene(), nodes=nodes)))
+        await session.send_custom_message("save-figure", {**message, "format": request["format"]})
+
+    network_details_server("details", view, chosen, session.ns("picked"))
+    section_server("overlap", lambda: cards.overlap_section(view()))
+    section_server("topology", lambda: cards.topology_section(view()), _MEANINGS, "figures")
+    section_server("central", lambda: cards.central_section(result()), _MEANINGS, "ticks")
+    section_server("methods", lambda: cards.methods_section(result()))
+    serve_downloads(
+        outputs, lambda: cards.network_bundle(view()), [*_FILES, "topology.csv", "centralities.csv"]
+    )

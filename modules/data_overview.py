@@ -1,0 +1,183 @@
+"""The Data page's figures: the table itself, depth, composition, diversity and similarity."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from htmltools import Tag, TagChild, TagList, tags
+from shiny import Inputs, Outputs, Session, module, reactive, render, req, ui
+
+from core.base.analysis import DEFAULT_SEED
+from core.base.dataset import Dataset
+from core.ecology.diversity import INDICES
+from core.ecology.ordination import ORDINATION, TASK, Ordination, OrdinationParams
+from core.ecology.overview import Overview, OverviewParams, overview
+from core.preprocess.conditions import as_text
+from core.preprocess.filters import filter_taxa
+from core.report import overview as cards
+from core.report.bundle import Bundle, Section
+from core.runtime.runner import run
+from modules.shared.elements import card, menu, note_list, notice, table, term
+from modules.shared.job import Job
+from modules.shared.results import (
+    EVERYTHING,
+    download_link,
+    section_server,
+    section_ui,
+    serve_downloads,
+)
+from modules.shared.workspace import Workspace, present
+
+_PREVIEW_SAMPLES, _PREVIEW_TAXA, _PREVIEW_COLUMNS = 7, 12, 3
+_DIVERSITY = (
+    "Observed, Chao1 and ACE count taxa, the last two allowing for those missed. "
+    "Shannon and the Simpson indices also rise with evenness."
+)
+_SIMILARITY = (
+    "Principal coordinates (PCoA) of Bray–Curtis distances: samples that lie close together "
+    "hold the same taxa in similar shares."
+)
+
+
+def _look_at(dataset: Dataset, settings: dict[str, Any]) -> tuple[Overview, Dataset]:
+    params = OverviewParams.checked(settings)
+    result = overview(dataset, params)
+    return result, filter_taxa(result.dataset, params.min_prevalence)
+
+
+@module.ui
+def data_overview_ui() -> TagList:
+    preview = card(
+        "The table, after filtering",
+        ui.output_ui("preview"),
+        tools=menu("Download", download_link(EVERYTHING, "All tables and a report (ZIP)")),
+    )
+    index = ui.input_select("index", None, INDICES, selected="shannon", width="170px")
+    tabs: dict[str, TagChild] = {
+        "Table": preview,
+        "Depth and prevalence": tags.div(
+            section_ui("depth", term("Sequencing depth", "The number of reads in a sample."), 340),
+            section_ui(
+                "prevalence",
+                term("Prevalence", "The number of samples in which a taxon is found."),
+                340,
+                download_link("taxa.csv", "Table (CSV)"),
+            ),
+            class_="pair",
+        ),
+        "Composition": section_ui(
+            "composition", "Composition", 420, download_link("composition.csv", "Table (CSV)")
+        ),
+        "Diversity": section_ui(
+            "diversity",
+            term("Diversity within samples", _DIVERSITY),
+            400,
+            download_link("diversity.csv", "Table (CSV)"),
+            controls=index,
+        ),
+        "Similarity": TagList(
+            ui.output_ui("ordination_status"),
+            section_ui(
+                "ordination",
+                term("Similarity between samples", _SIMILARITY),
+                460,
+                download_link("pcoa.csv", "Coordinates (CSV)"),
+            ),
+        ),
+    }
+    return TagList(
+        ui.output_ui("notices"),
+        ui.navset_underline(*(ui.nav_panel(title, tab) for title, tab in tabs.items()), id="tab"),
+    )
+
+
+@module.server
+def data_overview_server(
+    inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
+) -> None:
+    look: Job[tuple[Overview, Dataset]] = Job()
+    ordinate: Job[Ordination] = Job()
+    ordinated: reactive.Value[Overview | None] = reactive.Value(None)
+
+    @reactive.effect
+    def _look() -> None:
+        settings = {**workspace.filters(), "outcome": workspace.outcome()}
+        look.in_thread(partial(_look_at, workspace.dataset(), settings))
+
+    def current() -> Overview:
+        req(not look.error())
+        return present(look.result())[0]
+
+    @reactive.effect(priority=5)
+    def _ordinate() -> None:
+        shown, is_open = current(), inputs.tab() == "Similarity"
+        with reactive.isolate():
+            if shown is ordinated():
+                return
+        ordinate.cancel()
+        ordinate.result.set(None)
+        ordinated.set(shown if is_open else None)
+        if is_open:
+            work = partial(run, ORDINATION, shown.dataset, OrdinationParams(outcome=shown.outcome))
+            ordinate.in_worker(workspace.workers, work, [TASK])
+
+    @reactive.effect
+    def _offer_indices() -> None:
+        choices = {name: title for name, title in INDICES.items() if name in current().alpha}
+        with reactive.isolate():
+            ui.update_select("index", choices=choices, selected=index())
+
+    def index() -> str:
+        return inputs.index() if inputs.index() in current().alpha else "shannon"
+
+    @render.ui
+    def notices() -> list[Tag]:
+        if error := look.error():
+            return [notice("danger", str(error))]
+        return [notice("warning", " ".join(current().notices))] if current().notices else []
+
+    @render.ui
+    def preview() -> list[TagChild]:
+        current()
+        filtered = present(look.result())[1]
+        return [
+            tags.p(f"{filtered.size_in_words} remain."),
+            note_list(filtered.notes),
+            table(_corner(filtered), style="figures"),
+            tags.p("Only the first rows and columns are shown.", class_="small-print"),
+        ]
+
+    @render.ui
+    def ordination_status() -> Tag | None:
+        error = ordinate.error()
+        return notice("danger", str(error)) if error else ordinate.progress_bars()
+
+    def ordination() -> Section:
+        return cards.ordination_section(current(), present(ordinate.result()))
+
+    def bundle() -> Bundle:
+        return cards.overview_bundle(
+            replace(current(), ordination=ordinate.result(), seed=DEFAULT_SEED)
+        )
+
+    section_server("depth", lambda: cards.depth_section(current()))
+    section_server("prevalence", lambda: cards.prevalence_section(current()))
+    section_server("composition", lambda: cards.composition_section(current()))
+    section_server("diversity", lambda: cards.diversity_section(current(), index()))
+    section_server("ordination", ordination)
+    serve_downloads(
+        outputs, bundle, ["taxa.csv", "composition.csv", "diversity.csv", "pcoa.csv", EVERYTHING]
+    )
+
+
+def _corner(dataset: Dataset) -> pd.DataFrame:
+    details = dataset.metadata.iloc[:_PREVIEW_SAMPLES, :_PREVIEW_COLUMNS]
+    values = pd.DataFrame(
+        dataset.values[:_PREVIEW_SAMPLES, :_PREVIEW_TAXA],
+        details.index,
+        dataset.labels[:_PREVIEW_TAXA],
+    )
+    texts = [as_text(column).fillna("") for _, column in details.items()]
+    shown = values.map(("{:,.0f}" if dataset.scale == "counts" else "{:.4g}").format)
+    return pd.concat([*texts, shown], axis=1).reset_index(names="Sample", allow_duplicates=True)

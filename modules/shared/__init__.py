@@ -1,0 +1,1 @@
+"""The reactive pieces that several panels use."""

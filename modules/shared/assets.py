@@ -1,0 +1,37 @@
+"""The page's scripts and styles, all served from this machine."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from htmltools import Tag, TagList, tags
+from shiny import ui
+
+from core.io.limits import MAX_FILE_BYTES
+
+STATIC_FOLDERS: dict[str, str | Path] = {
+    "/www": Path(__file__).parents[2] / "www",
+    "/plotly": Path(str(files("plotly") / "package_data")),
+    # Left to itself, shinywidgets asks a CDN whenever Jupyter's folders lack this script.
+    "/cytoscape": Path(str(files("ipycytoscape") / "nbextension" / "static")),
+}
+
+
+def page_head() -> TagList:
+    """Link the styles and scripts."""
+    return TagList(
+        ui.head_content(
+            tags.link(rel="icon", href="www/logo.svg"),
+            tags.link(rel="stylesheet", href="www/taxaloom.css"),
+            tags.meta(name="max-file-bytes", content=str(MAX_FILE_BYTES)),
+            *(
+                tags.script(src=f"www/{name}.js", defer="")
+                for name in ("controls", "plots", "network")
+            ),
+        ),
+        ui.busy_indicators.use(spinners=False, fade=False),
+    )
+
+
+def brand() -> Tag:
+    """Return the logo and name."""
+    return tags.span(tags.img(src="www/logo.svg", alt="", height=26), "TaxaLoom", class_="brand")

@@ -1,0 +1,84 @@
+"""Small pieces of page that should look the same everywhere."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+import pandas as pd
+from faicons import icon_svg
+from htmltools import Tag, TagChild, TagList, tags
+from shiny import ui
+
+Tone = Literal["info", "warning", "danger"]
+
+
+def term(text: str, meaning: str) -> TagList:
+    """Follow a term with an explanation that opens on hover or keyboard focus."""
+    mark = tags.span(
+        icon_svg("circle-question"), class_="hint", tabindex="0", role="img", aria_label=meaning
+    )
+    return TagList(text, ui.tooltip(mark, meaning))
+
+
+def notice(tone: Tone, *content: TagChild) -> Tag:
+    """Return a coloured message."""
+    role = "alert" if tone == "danger" else "status"
+    return tags.div(*content, class_=f"alert alert-{tone} notice", role=role)
+
+
+def placeholder(title: str, *content: TagChild) -> Tag:
+    """Say what will appear in an empty place."""
+    return tags.div(icon_svg("circle-nodes"), tags.h2(title), *content, class_="empty")
+
+
+def note_list(notes: Iterable[str]) -> Tag:
+    return tags.ul(*map(tags.li, notes), class_="notes")
+
+
+def sends(input_id: str, **payload: Any) -> dict[str, Any]:
+    """Return the attributes by which a button or select sends a payload to a Shiny input.
+
+    This suits controls that come in rows, which would otherwise each need an input of their own.
+    """
+    return {"data-sends": input_id, "data-payload": json.dumps(payload)}
+
+
+def page_button(label: str, page: str) -> Tag:
+    """Return a button that opens another page."""
+    return tags.button(sends("go_to", page=page), label, type="button", class_="btn btn-primary")
+
+
+def menu(label: str, *items: TagChild, style: str = "btn-outline-secondary btn-sm") -> Tag:
+    """Return a button that drops down a list of links or buttons."""
+    for item in items:
+        if isinstance(item, Tag):
+            item.add_class("dropdown-item")
+    return tags.div(
+        tags.button(
+            label, type="button", class_=f"btn dropdown-toggle {style}", data_bs_toggle="dropdown"
+        ),
+        tags.ul(*map(tags.li, items), class_="dropdown-menu dropdown-menu-end"),
+        class_="dropdown",
+    )
+
+
+def table(frame: pd.DataFrame, meanings: Mapping[str, str] = {}, style: str = "") -> Tag:
+    """Draw a small table of texts, explaining any of its headers."""
+    header = [term(name, meanings[name]) if name in meanings else name for name in frame.columns]
+    return tags.div(
+        tags.table(
+            tags.thead(tags.tr(*(tags.th(name, scope="col") for name in header))),
+            tags.tbody(
+                *(tags.tr(*(tags.td(str(cell)) for cell in row)) for row in frame.to_numpy())
+            ),
+            class_=f"table table-sm {style}",
+        ),
+        class_="scrolls",
+        tabindex="0",
+    )
+
+
+def card(title: TagChild, *content: TagChild, tools: TagChild = None) -> Tag:
+    """Return a card with a title, and tools at its right."""
+    header = tags.div(tags.h2(title), tags.div(tools, class_="tools"), class_="card-header")
+    return tags.section(header, tags.div(*content, class_="card-body"), class_="card result")

@@ -1,0 +1,93 @@
+"""Slow work that leaves every page responsive."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Generic, TypeVar
+
+from htmltools import Tag, tags
+from shiny import reactive
+from shiny.session import require_active_session
+
+from core.base.errors import InputError
+from core.runtime.runner import Progress
+from core.runtime.workers import JobError, Queue, Workers
+
+R = TypeVar("R")
+
+
+class Job(Generic[R]):
+    """One piece of work at a time: starting another cancels the last.
+
+    Attributes:
+        result: The last success. It stays through a later failure or cancellation.
+        error: Why the last attempt failed, if it did.
+    """
+
+    def __init__(self) -> None:
+        self.result: reactive.Value[R | None] = reactive.Value(None)
+        self.error: reactive.Value[Exception | None] = reactive.Value(None)
+        self._progress: dict[str, Progress] = {}
+
+        async def attempt(work: Callable[[], Awaitable[R]]) -> R | Exception:
+            try:
+                return await work()
+            except (InputError, JobError) as error:
+                return error
+
+        self._task = reactive.ExtendedTask(attempt)
+        require_active_session(None).on_ended(self.cancel)
+
+        @reactive.effect(priority=10)
+        def _settle() -> None:
+            if self._task.status() in ("success", "error"):
+                outcome = self._task.result()
+                if isinstance(outcome, Exception):
+                    self.error.set(outcome)
+                else:
+                    self.error.set(None)
+                    self.result.set(outcome)
+
+    def in_thread(self, work: Callable[[], R]) -> None:
+        """Start work that takes a moment on data that this process holds."""
+        self._start(lambda: asyncio.to_thread(work))
+
+    def in_worker(
+        self,
+        workers: Workers,
+        work: Callable[..., R],
+        tasks: Sequence[str] = (),
+        queue: Queue = "analysis",
+    ) -> None:
+        """Start work in a process that `cancel` kills. `tasks` names its progress bars."""
+        progress = self._progress = {task: Progress(task, 0, "Waiting") for task in tasks}
+        listener = (lambda step: progress.update({step.task: step})) if tasks else None
+        self._start(lambda: workers.run(work, queue, listener))
+
+    def cancel(self) -> None:
+        self._task.cancel()
+
+    def running(self) -> bool:
+        return self._task.status() == "running"
+
+    def cancelled(self) -> bool:
+        return self._task.status() == "cancelled"
+
+    def progress_bars(self) -> Tag | None:
+        """Draw the tasks' progress; an output that calls this refreshes while the job runs."""
+        if not self.running():
+            return None
+        reactive.invalidate_later(0.2)
+        return tags.div(*map(_bar, list(self._progress.values())), class_="progress-list")
+
+    def _start(self, work: Callable[[], Awaitable[R]]) -> None:
+        self.cancel()
+        self.error.set(None)
+        self._task.invoke(work)
+
+
+def _bar(step: Progress) -> Tag:
+    return tags.div(
+        tags.strong(step.task),
+        tags.progress(value=f"{step.fraction:.2f}", max="1", aria_label=step.task),
+        tags.span(step.text),
+    )

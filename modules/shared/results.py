@@ -1,0 +1,100 @@
+"""Show a report's section as a card: one sentence, a figure or table, and downloads."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+import plotly.graph_objects as go
+from htmltools import Tag, TagChild, tags
+from shiny import Inputs, Outputs, Session, module, reactive, render, ui
+from shiny.render.renderer import Jsonifiable, Renderer
+
+from core.plots.theme import PLOT_CONFIG
+from core.report.bundle import Bundle, Section
+from modules.shared.elements import card, menu, table
+
+IMAGE_FORMATS = ("png", "svg")
+EVERYTHING = "taxaloom-results.zip"
+
+
+def figure_message(figure: go.Figure) -> dict[str, Jsonifiable]:
+    """Return a figure in the form that www/plots.js draws."""
+    return {"figure": figure.to_json(), "config": dict(PLOT_CONFIG)}
+
+
+def output_plot(plot_id: str, height: int) -> Tag:
+    return tags.div(
+        id=module.resolve_id(plot_id), class_="taxaloom-plot", style=f"height: {height}px"
+    )
+
+
+class render_plot(Renderer[go.Figure]):  # noqa: N801 (named like Shiny's own decorators)
+    """Send a figure as JSON. A plotly widget would resend its 5 MB script with every figure."""
+
+    async def transform(self, value: go.Figure) -> Jsonifiable:
+        return figure_message(value)
+
+
+def download_link(name: str, label: str) -> Tag:
+    """Link to a file that `serve_downloads` serves."""
+    return ui.download_link(_download_id(name), label)
+
+
+def serve_downloads(outputs: Outputs, bundle: Callable[[], Bundle], names: list[str]) -> None:
+    """Serve a bundle's files by name, and all of them under `EVERYTHING`."""
+
+    def serve(name: str) -> None:
+        def content() -> Iterator[bytes]:
+            yield bundle().zipped() if name == EVERYTHING else bundle().files[name]()
+
+        outputs(id=_download_id(name), suspend_when_hidden=False)(
+            render.download_link(filename=name)(content)
+        )
+
+    for name in names:
+        serve(name)
+
+
+def _download_id(name: str) -> str:
+    return name.replace(".", "_").replace("-", "_")
+
+
+@module.ui
+def section_ui(
+    title: TagChild, height: int = 0, *links: TagChild, controls: TagChild = None
+) -> Tag:
+    """Return a card; with a height it holds a figure, and without one a table."""
+    images = [
+        tags.button(f"Figure ({kind.upper()})", type="button", data_saves_figure=kind)
+        for kind in IMAGE_FORMATS
+        if height
+    ]
+    return card(
+        title,
+        ui.output_text("text", container=tags.p),
+        output_plot("figure", height) if height else ui.output_ui("rows"),
+        tools=[controls, menu("Download", *links, *images) if links or images else None],
+    )
+
+
+@module.server
+def section_server(
+    _inputs: Inputs,
+    _outputs: Outputs,
+    _session: Session,
+    make_section: Callable[[], Section],
+    meanings: Mapping[str, str] = {},
+    style: str = "",
+) -> None:
+    section = reactive.calc(make_section)
+
+    @render.text
+    def text() -> str:
+        return section().text
+
+    @render_plot
+    def figure() -> go.Figure | None:
+        return section().figure
+
+    @render.ui
+    def rows() -> Tag | None:
+        frame = section().table
+        return None if frame is None or frame.empty else table(frame, meanings, style)

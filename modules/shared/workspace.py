@@ -1,0 +1,36 @@
+"""What one visitor's pages have in common."""
+
+from typing import Any, TypeVar, cast
+
+from shiny import reactive, req
+
+from core.base.dataset import Dataset
+from core.io.study import Study
+from core.runtime.workers import Workers
+
+T = TypeVar("T")
+
+
+class Workspace:
+    """One visitor's study and filters. The Data page sets them, and the other pages read them.
+
+    Attributes:
+        filters: The values of `DataParams`, as typed and not yet checked.
+        outcome: The metadata column that samples are compared by.
+    """
+
+    def __init__(self, workers: Workers) -> None:
+        self.workers = workers
+        self.study: reactive.Value[Study | None] = reactive.Value(None)
+        self.filters: reactive.Value[dict[str, Any]] = reactive.Value({})
+        self.outcome: reactive.Value[str | None] = reactive.Value(None)
+
+    def dataset(self) -> Dataset:
+        """Return the study as read; until there is one, the caller quietly waits."""
+        return present(self.study()).dataset
+
+
+def present(value: T | None) -> T:
+    """Shiny's `req`, for values that may be None."""
+    req(value is not None)
+    return cast("T", value)

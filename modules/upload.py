@@ -1,0 +1,208 @@
+"""The Data page's front: take files or an example, and let each reading be corrected."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from htmltools import Tag, TagChild, TagList, tags
+from shiny import Inputs, Outputs, Session, module, reactive, render, ui
+
+from core.io.limits import MAX_FILE_BYTES
+from core.io.study import CorrectableError, ReadParams, Study, read_study
+from core.runtime.examples import EXAMPLES, SIMULATED, example_files
+from modules.shared.elements import card, menu, notice, sends
+from modules.shared.job import Job
+from modules.shared.workspace import Workspace, present
+from modules.study_files import file_rows, study_card_body, study_headline
+
+_LABEL_CHOICES = 100
+
+
+@dataclass(frozen=True)
+class Request:
+    """Some uploads, on top of an example if there is one, and how to read them."""
+
+    files: Mapping[str, Path]
+    example: str | None = None
+    params: ReadParams = ReadParams()  # noqa: RUF009 (it is frozen)
+
+    def corrected(self, **changes: Any) -> "Request":
+        return replace(self, params=ReadParams.checked({**self.params.model_dump(), **changes}))
+
+
+def _read(request: Request) -> tuple[Request, Study]:
+    example = example_files(request.example) if request.example else {}
+    return request, read_study({**example, **request.files}, request.params)
+
+
+def _file_button(input_id: str, label: str, style: str) -> Tag:
+    control = ui.input_file(
+        input_id, None, multiple=True, button_label=label, placeholder="or drop them here"
+    )
+    return tags.div(control, class_=f"file-button {style}")
+
+
+def _example_button(name: str, label: str, style: str | None = None) -> Tag:
+    return tags.button(
+        sends(module.resolve_id("example"), name=name), label, type="button", class_=style
+    )
+
+
+@module.ui
+def upload_ui(filters: TagChild, overview: TagChild) -> TagList:
+    potato = [
+        _example_button(f"potato-{rank}", label, "btn btn-outline-primary")
+        for rank, label in (("phylum", "Phyla"), ("class", "Classes"), ("order", "Orders"))
+    ]
+    welcome = tags.div(
+        tags.h1("See which microbes go together"),
+        tags.p(
+            "TaxaLoom runs four network methods on your OTU table, "
+            "and shows the links that they agree on.",
+            class_="lead",
+        ),
+        tags.div(
+            card(
+                "Upload",
+                tags.p("Your abundance table, with any metadata and taxonomy, all at once."),
+                _file_button("first", "Upload files", "large"),
+                tags.p(
+                    "CSV, TSV, Excel, BIOM, QIIME 2, mothur, DADA2, MetaPhlAn, Kraken or Bracken, "
+                    f"just as your pipeline wrote them. Up to {MAX_FILE_BYTES // 10**6} MB each.",
+                    class_="small-print",
+                ),
+            ),
+            card(
+                "No data at hand?",
+                tags.p("A simulated study of 200 samples, which works offline."),
+                _example_button(SIMULATED, "Try an example", "btn btn-primary"),
+                tags.p("Or download a published study of soil and potato scab, by"),
+                tags.div(*potato, class_="tools"),
+            ),
+            class_="pair",
+        ),
+        class_="welcome",
+    )
+    study = card(
+        ui.output_text("headline", inline=True),
+        ui.output_ui("study"),
+        tools=[
+            _file_button("more", "Add files", "small"),
+            _file_button("other", "New study", "small"),
+            menu("Examples", *(_example_button(name, ex.title) for name, ex in EXAMPLES.items())),
+        ],
+    )
+    return TagList(
+        ui.output_ui("status", class_="page-status"),
+        ui.navset_hidden(
+            ui.nav_panel(None, welcome, value="welcome"),
+            ui.nav_panel(
+                None,
+                ui.layout_sidebar(ui.sidebar(filters, width=290), study, overview, fillable=False),
+                value="study",
+            ),
+            id="state",
+        ),
+    )
+
+
+@module.server
+def upload_server(
+    inputs: Inputs, _outputs: Outputs, _session: Session, workspace: Workspace
+) -> None:
+    job: Job[tuple[Request, Study]] = Job()
+    attempt = reactive.Value(Request({}))
+
+    def start(request: Request) -> None:
+        attempt.set(request)
+        job.in_worker(workspace.workers, partial(_read, request), queue="reading")
+
+    def loaded() -> tuple[Request, Study]:
+        return present(job.result())
+
+    def uploaded(input_id: str) -> dict[str, Path]:
+        return {file["name"]: Path(file["datapath"]) for file in inputs[input_id]()}
+
+    def on_new_study(input_id: str) -> None:
+        @reactive.effect
+        @reactive.event(inputs[input_id])
+        def _start_afresh() -> None:
+            start(Request(uploaded(input_id)))
+
+    on_new_study("first")
+    on_new_study("other")
+
+    @reactive.effect
+    @reactive.event(inputs.more)
+    def _add_files() -> None:
+        request = loaded()[0]
+        start(replace(request, files={**request.files, **uploaded("more")}))
+
+    @reactive.effect
+    @reactive.event(inputs.example)
+    def _load_example() -> None:
+        start(Request({}, inputs.example()["name"]))
+
+    @reactive.effect
+    @reactive.event(inputs.correct)
+    def _correct() -> None:
+        change = inputs.correct()
+        request = attempt() if change.get("failed") else loaded()[0]
+        setting, value = change["setting"], change["value"]
+        if "sheet" in change:
+            value = {**getattr(request.params, setting), change["sheet"]: value}
+        start(request.corrected(**{setting: value}))
+
+    @reactive.effect
+    @reactive.event(inputs.labels, ignore_none=False)
+    def _correct_labels() -> None:
+        request, study = loaded()
+        wanted, current = set(inputs.labels() or ()), set(study.carried_labels)
+        if wanted != current:
+            labels = (set(request.params.label_columns) | (wanted - current)) & wanted
+            taxa = (set(request.params.taxon_columns) | current) - wanted
+            start(request.corrected(label_columns=sorted(labels), taxon_columns=sorted(taxa)))
+
+    @reactive.effect
+    def _publish() -> None:
+        workspace.study.set(loaded()[1])
+        ui.update_navset("state", "study")
+
+    @render.ui
+    def status() -> Tag | None:
+        if job.running():
+            return notice("info", tags.span(class_="spinner-border spinner-border-sm"), " Reading…")
+        if (error := job.error()) is None:
+            return None
+        kept = " The study that was already loaded is unchanged." if job.result() else ""
+        sheets = error.sheets if isinstance(error, CorrectableError) else []
+        return notice(
+            "danger", tags.p(f"{error}{kept}"), file_rows(sheets, failed=True) if sheets else None
+        )
+
+    @render.text
+    def headline() -> str:
+        return study_headline(loaded()[1])
+
+    @render.ui
+    def study() -> TagList:
+        request, study = loaded()
+        job.error()  # after a refused correction, show the reading that still holds
+        taxa = study.dataset.taxa
+        labels = ui.input_selectize(
+            "labels",
+            "Add a column that describes the samples, or remove one that is really a taxon.",
+            list(
+                dict.fromkeys(
+                    [*study.carried_labels, *taxa[:_LABEL_CHOICES], *taxa[-_LABEL_CHOICES:]]
+                )
+            ),
+            selected=study.carried_labels,
+            multiple=True,
+            width="100%",
+            options={"create": True, "placeholder": "none"},
+        )
+        credit = EXAMPLES[request.example].credit if request.example else None
+        return study_card_body(study, credit, labels)

@@ -1,0 +1,61 @@
+#!/usr/bin/env python3
+"""Set up `.venv` if needed, then start TaxaLoom, or run its tests with `run.py test`.
+
+Further arguments go to `taxaloom serve` or to pytest. This file needs only the standard library.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def python(*arguments: str) -> int:
+    """Run the environment's Python in the project's folder."""
+    return subprocess.call([str(PYTHON), *arguments], cwd=ROOT)
+
+
+def once(step: str, sources: list[Path], *arguments: str) -> None:
+    """Run a set-up step, unless it has already succeeded with these same source files."""
+    content = b"".join(path.read_bytes() for path in sources)
+    digest = hashlib.sha256(content + bytes(ROOT)).hexdigest()
+    stamp = VENV / f"{step.replace(' ', '-')}.done"
+    if stamp.exists() and stamp.read_text() == digest:
+        return
+    print(f"Setting up: {step}. This happens once.", flush=True)
+    if python(*arguments):
+        sys.exit(f"Could not set up {step}. Mend what the lines above report, and run this again.")
+    stamp.write_text(digest)
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 (this runs before anything checks the version)
+        sys.exit("TaxaLoom needs Python 3.11 or newer. Get it from https://www.python.org.")
+    if not PYTHON.with_name("pip").exists() and not PYTHON.with_name("pip.exe").exists():
+        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    install = ("-m", "pip", "install", "--quiet")
+    once("the libraries", [ROOT / "requirements.txt", ROOT / "pyproject.toml"], *install, "-e", ".")
+    once("the kernels", sorted(ROOT.glob("core/**/*.py")), "-m", "taxaloom", "compile")
+    if arguments[:1] != ["test"]:
+        command = ["-m", "taxaloom", "serve", *arguments]
+        if os.name == "posix":  # so that a signal to this process reaches the server
+            os.execv(PYTHON, [str(PYTHON), "-P", *command])
+        return python(*command)
+    once("the test tools", [ROOT / "requirements-dev.txt"], *install, "-r", "requirements-dev.txt")
+    if not shutil.which("chromium") and python("-m", "playwright", "install", "chromium"):
+        print("No Chromium could be installed, so the browser tests will be skipped.")
+    return python("-m", "pytest", *arguments[1:])
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

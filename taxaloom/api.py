@@ -1,0 +1,169 @@
+"""The functions that scripts call."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.base.analysis import DEFAULT_SEED
+from core.base.dataset import Dataset
+from core.base.errors import InputError
+from core.ecology.overview import EXPLORE, Overview, OverviewParams
+from core.io.study import EVERY_FILE, ReadParams, Study, read_study
+from core.networks.consensus import CONSENSUS, Consensus, check_min_votes
+from core.networks.methods import DEFAULT_METHODS, METHODS
+from core.networks.plan import NetworkParams
+from core.report.bundle import Bundle
+from core.report.networks import network_bundle, to_graph
+from core.report.overview import overview_bundle
+from core.runtime.examples import SIMULATED, example_files
+from core.runtime.runner import Listener, run
+
+File = str | os.PathLike[str] | pd.DataFrame
+
+
+def read(*files: File, **corrections: Any) -> Dataset:
+    """Read an abundance table with, in any order, its metadata and taxonomy.
+
+    Args:
+        files: Paths, or data frames whose index or first column holds the ids.
+        corrections: `roles` and `samples_in` (by file name), `scale`, `repair_ids`,
+            `label_columns` and `taxon_columns`. `samples_in` may be one word for all files.
+
+    Raises:
+        InputError: With the cause and the remedy, if the files make no study.
+    """
+    study = _study(files, corrections)
+    offers = [
+        f"{offer} To accept, use --repair-ids or repair_ids=True."
+        for offer in study.repairs_offered
+    ]
+    return study.dataset.noting(*offers)
+
+
+def inspect(*files: File, **corrections: Any) -> dict[str, Any]:
+    """Say what the files hold and how they were read. The arguments are those of `read`."""
+    return _study(files, corrections).summary()
+
+
+def example(name: str = SIMULATED) -> Dataset:
+    """Load "simulated", or download "potato-phylum", "potato-class" or "potato-order"."""
+    return read_study(example_files(name), ReadParams()).dataset
+
+
+def network(
+    *data: Dataset | File,
+    methods: str | Iterable[str] = DEFAULT_METHODS,
+    min_votes: int | None = None,
+    seed: int = DEFAULT_SEED,
+    cores: int | None = None,
+    cache: bool = True,
+    on_progress: Listener | None = None,
+    **settings: Any,
+) -> Consensus:
+    """Infer a network by several methods, and count their votes for each edge.
+
+    Args:
+        data: A dataset, or files for `read`.
+        methods: Any of "cmimn", "sparcc", "glasso", "spring" and "mb".
+        min_votes: How many methods must agree. The default is more than half.
+        settings: `preset`; the filters, such as `rank` and `min_prevalence`; and a dictionary
+            under any method's name, such as `sparcc={"threshold": 0.3}`.
+    """
+    names = methods.split(",") if isinstance(methods, str) else methods
+    chosen = tuple(dict.fromkeys(name.strip().lower() for name in names if name.strip()))
+    by_method = {name: settings.pop(name) for name in METHODS if name in settings}
+    params = NetworkParams.checked({**settings, "methods": chosen, "method_settings": by_method})
+    if min_votes is not None:
+        check_min_votes(min_votes, len(chosen))
+    result = run(
+        CONSENSUS,
+        _dataset(data),
+        params,
+        seed=seed,
+        cores=cores,
+        cache=cache,
+        on_progress=on_progress,
+    )
+    return result if min_votes is None else result.at(min_votes)
+
+
+def explore(
+    *data: Dataset | File,
+    seed: int = DEFAULT_SEED,
+    cores: int | None = None,
+    cache: bool = True,
+    on_progress: Listener | None = None,
+    **settings: Any,
+) -> Overview:
+    """Describe a study: depth, composition, alpha diversity, PCoA and PERMANOVA.
+
+    Args:
+        data: A dataset, or files for `read`.
+        settings: `outcome`, the metadata column to compare by, and the filters.
+    """
+    params = OverviewParams.checked(settings)
+    return run(
+        EXPLORE,
+        _dataset(data),
+        params,
+        seed=seed,
+        cores=cores,
+        cache=cache,
+        on_progress=on_progress,
+    )
+
+
+def save(
+    result: Consensus | Overview, folder: str | os.PathLike[str], *, keep: Iterable[Path] = ()
+) -> None:
+    """Write a result's tables, `report.html` and `record.json`, never over a file in `keep`."""
+    _bundle(result).write(Path(folder), list(keep))
+
+
+def figures(result: Consensus | Overview) -> dict[str, go.Figure]:
+    """Return the report's Plotly figures, by title."""
+    sections = _bundle(result).sections()
+    return {section.title: section.figure for section in sections if section.figure is not None}
+
+
+def to_networkx(result: Consensus) -> "nx.Graph[str]":
+    """Return the reported network as a graph, with the tables' columns as attributes."""
+    return to_graph(result)
+
+
+def _bundle(result: Consensus | Overview) -> Bundle:
+    return network_bundle(result) if isinstance(result, Consensus) else overview_bundle(result)
+
+
+def _dataset(data: Sequence[Dataset | File]) -> Dataset:
+    files = [item for item in data if not isinstance(item, Dataset)]
+    if len(data) == 1 and isinstance(data[0], Dataset):
+        return data[0]
+    if len(files) < len(data):
+        raise InputError(
+            "Give either one dataset or some files. To join files, pass all to read()."
+        )
+    return read(*files)
+
+
+def _study(files: Sequence[File], corrections: dict[str, Any]) -> Study:
+    if not files:
+        raise InputError("Give at least one file: the abundance table.")
+    if isinstance(corrections.get("samples_in"), str):
+        corrections["samples_in"] = {EVERY_FILE: corrections["samples_in"]}
+    paths = [Path(file).expanduser() for file in files if not isinstance(file, pd.DataFrame)]
+    uses = Counter(path.name for path in set(paths))
+    named: dict[str, Path | bytes] = {
+        path.name if uses[path.name] == 1 else path.as_posix(): path for path in paths
+    }
+    for number, frame in enumerate(files, start=1):
+        if isinstance(frame, pd.DataFrame):
+            has_ids = frame.index.name is not None or not isinstance(frame.index, pd.RangeIndex)
+            named[f"data frame {number}"] = frame.to_csv(index=has_ids).encode()
+    return read_study(named, ReadParams.checked(corrections))

@@ -1,0 +1,173 @@
+"""The `taxaloom` command."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from core import __version__
+from core.base.errors import InputError, counted, taxa_count
+from core.ecology.overview import Overview, OverviewParams
+from core.networks.consensus import Consensus
+from core.networks.methods import DEFAULT_METHODS, METHODS
+from core.networks.plan import NetworkParams
+from core.report.bundle import write_files
+from core.runtime.examples import EXAMPLES, example_files
+from core.runtime.runner import Progress
+from core.runtime.warm_up import warm_up
+from taxaloom import api, flags
+
+_BAD_INPUT, _INTERRUPTED = 2, 130
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit code."""
+    try:
+        args = _parse(sys.argv[1:] if argv is None else list(argv))
+        args.command(args)
+    except InputError as error:
+        print(f"taxaloom: {error}", file=sys.stderr)
+        return _BAD_INPUT
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return 0
+
+
+def _parse(argv: list[str]) -> Namespace:
+    parser = _Parser(prog="taxaloom", description="Find which microbes go together.")
+    parser.add_argument("--version", action="version", version=f"TaxaLoom {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, function: Any) -> ArgumentParser:
+        added = commands.add_parser(name, help=function.__doc__, description=function.__doc__)
+        added.set_defaults(command=function)
+        return added
+
+    serve = command("serve", _serve)
+    serve.add_argument(
+        "--host", default="127.0.0.1", help="Default: %(default)s, this machine only."
+    )
+    serve.add_argument("--port", type=int, default=8000, help="Default: %(default)s.")
+
+    inspect = command("inspect", _inspect)
+    inspect.add_argument("--json", action="store_true", help="Print everything, as JSON.")
+    flags.add_files(inspect)
+
+    flags.add_analysis(command("explore", _explore), OverviewParams)
+
+    network = command("network", _network)
+    network.add_argument(
+        "--methods",
+        default=",".join(DEFAULT_METHODS),
+        metavar="A,B",
+        help=f"Any of {', '.join(METHODS)}. Default: %(default)s.",
+    )
+    network.add_argument(
+        "--min-votes", type=int, metavar="N", help="How many must agree. Default: more than half."
+    )
+    flags.add_analysis(network, NetworkParams)
+    for name, method in METHODS.items():
+        group = network.add_argument_group(method.title, method.summary)
+        flags.add_options(group, method.params, prefix=f"{name}_")
+
+    example = command("example", _example)
+    example.add_argument("name", choices=EXAMPLES)
+    example.add_argument("--out", type=Path, default=Path(), metavar="DIR", help="Default: here.")
+
+    command("compile", _compile)
+    # Only a command's own parser can take files both before and after flags.
+    if argv and argv[0] in commands.choices:
+        return commands.choices[argv[0]].parse_intermixed_args(argv[1:])
+    return parser.parse_args(argv)
+
+
+def _serve(args: Namespace) -> None:
+    """Start the app."""
+    from core.runtime.server import serve
+
+    serve("app:app", args.host, args.port)
+
+
+def _inspect(args: Namespace) -> None:
+    """Say what some files hold, and how they are read."""
+    summary = api.inspect(*args.files, **flags.corrections(args))
+    if args.json:
+        print(json.dumps(summary, indent=2))
+        return
+    print(
+        f"{counted(summary['n_samples'], 'sample')} × {taxa_count(summary['n_taxa'])}, "
+        f"{summary['scale']}, adding up to {summary['total']:,}; "
+        f"{summary['samples_with_metadata']:,} with metadata."
+    )
+    for file in summary["files"]:
+        layout = f", samples in {file['samples_in']}" if file["samples_in"] else ""
+        print(f"  {file['name']}: {file['role']}{layout}")
+    for title, key in (("Ranks", "ranks"), ("Metadata", "metadata_columns")):
+        if summary[key]:
+            print(f"{title}: {', '.join(summary[key])}")
+    for note in summary["notes"]:
+        print(note)
+    for offer in summary["repairs_offered"]:
+        print(f"{offer} To accept, add --repair-ids.")
+
+
+def _explore(args: Namespace) -> None:
+    """Describe a study: depth, composition, diversity, PCoA and PERMANOVA."""
+    dataset = api.read(*args.files, **flags.corrections(args))
+    result = api.explore(dataset, **_running(args), **flags.given(args, OverviewParams))
+    _finish(result, args, result.ordination.summary if result.ordination else "")
+
+
+def _network(args: Namespace) -> None:
+    """Infer a network by several methods, and keep the edges that they agree on."""
+    dataset = api.read(*args.files, **flags.corrections(args))
+    settings = flags.given(args, NetworkParams)
+    for name, method in METHODS.items():
+        if changes := flags.given(args, method.params, prefix=f"{name}_"):
+            settings[name] = changes
+    result = api.network(dataset, min_votes=args.min_votes, **_running(args), **settings)
+    _finish(result, args, result.summary)
+
+
+def _example(args: Namespace) -> None:
+    """Save an example study's files."""
+    files = example_files(args.name)
+    write_files(files, args.out)
+    print(EXAMPLES[args.name].credit, *(f"Wrote {args.out / name}" for name in files), sep="\n")
+
+
+def _compile(_args: Namespace) -> None:
+    """Compile the numerical kernels now, so that the first analysis need not."""
+    warm_up()
+
+
+def _running(args: Namespace) -> dict[str, Any]:
+    listener = _show_progress if sys.stderr.isatty() else None
+    return {
+        "seed": args.seed,
+        "cores": args.cores,
+        "cache": not args.no_cache,
+        "on_progress": listener,
+    }
+
+
+def _show_progress(progress: Progress) -> None:
+    line = f"{progress.task}: {progress.text} ({progress.fraction:.0%})"
+    print(
+        f"\x1b[K{line}\r" if progress.fraction < 1 else "\x1b[K",
+        end="",
+        file=sys.stderr,
+        flush=True,
+    )
+
+
+def _finish(result: Consensus | Overview, args: Namespace, summary: str) -> None:
+    api.save(result, args.out, keep=args.files)
+    print(*result.notes, summary, f"Results are in {args.out}; open report.html.", sep="\n")

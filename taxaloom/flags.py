@@ -1,0 +1,117 @@
+"""Command-line flags, made from the settings that the engine declares."""
+
+from argparse import SUPPRESS, ArgumentParser, Namespace, _ActionsContainer
+from pathlib import Path
+from typing import Any
+
+from core.base.analysis import DEFAULT_SEED
+from core.base.errors import InputError, quote
+from core.base.params import Params
+from core.io.study import EVERY_FILE, ReadParams
+from core.preprocess.prepare import DataParams
+
+
+def add_options(
+    group: _ActionsContainer, params: type[Params], prefix: str = "", skip: type[Params] = Params
+) -> None:
+    """Add a flag for each setting. A flag that is not given leaves the setting to the preset."""
+    for option in params.options():
+        if option.name in skip.model_fields:
+            continue
+        flag = f"--{prefix}{option.name}".replace("_", "-")
+        text = option.help.replace("Empty:", "Default:")
+        if option.kind is bool:
+            group.add_argument(flag, action="store_true", default=SUPPRESS, help=text)
+            continue
+        if option.default is not None:
+            text += f" {'Published' if prefix else 'Default'}: {option.default}."
+        metavar = "|".join(option.choices) or ("NAME" if option.kind is str else "N")
+        group.add_argument(flag, default=SUPPRESS, metavar=metavar, help=text.replace("%", "%%"))
+
+
+def given(args: Namespace, params: type[Params], prefix: str = "") -> dict[str, Any]:
+    """Collect the settings whose flags were given, still as text for `Params` to check."""
+    values = vars(args)
+    return {name: values[prefix + name] for name in params.model_fields if prefix + name in values}
+
+
+def add_files(parser: ArgumentParser) -> None:
+    """Add the input files, and the flags that correct how they are read."""
+    parser.add_argument(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="An abundance table and, in any order, its metadata and taxonomy.",
+    )
+    group = parser.add_argument_group("correcting how files are read")
+    repeated: dict[str, Any] = {"action": "append", "default": SUPPRESS}
+    group.add_argument(
+        "--role",
+        dest="roles",
+        metavar="FILE=ROLE",
+        help="abundance, metadata, taxonomy, id-map or ignore.",
+        **repeated,
+    )
+    group.add_argument(
+        "--samples-in", metavar="[FILE=]rows|columns", help="Where the samples are.", **repeated
+    )
+    group.add_argument(
+        "--label-column",
+        dest="label_columns",
+        metavar="NAME",
+        help="A column of the abundance table that describes the samples.",
+        **repeated,
+    )
+    group.add_argument(
+        "--taxon-column",
+        dest="taxon_columns",
+        metavar="NAME",
+        help="A column that is a taxon, though it was taken for a label.",
+        **repeated,
+    )
+    add_options(group, ReadParams)
+
+
+def corrections(args: Namespace) -> dict[str, Any]:
+    """Turn the flags of `add_files` into the keywords of `taxaloom.read`."""
+    values = given(args, ReadParams)
+    paths = {str(path): path.name for path in args.files}
+    if len(set(paths.values())) < len(paths):
+        paths = {}
+    for key in values.keys() & {"roles", "samples_in"}:
+        pairs = [text.rpartition("=") for text in values[key]]
+        for name, _, value in pairs:
+            if key == "roles" and not name:
+                raise InputError(f"--role {quote(value)} names no file. Write it as FILE=ROLE.")
+        values[key] = {paths.get(name, name) or EVERY_FILE: value for name, _, value in pairs}
+    return values
+
+
+def add_analysis(parser: ArgumentParser, params: type[DataParams]) -> None:
+    """Add everything that an analysis takes: its own settings, the files and the filters."""
+    add_options(parser, params, skip=DataParams)
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path("taxaloom-results"),
+        metavar="DIR",
+        help="The folder for the results. Default: %(default)s.",
+    )
+    parser.add_argument(
+        "--seed", type=int, default=DEFAULT_SEED, metavar="N", help="Default: %(default)s."
+    )
+    parser.add_argument("--cores", type=int, metavar="N", help="Default: all of them.")
+    parser.add_argument(
+        "--no-cache", action="store_true", help="Neither use nor store cached results."
+    )
+    add_files(parser)
+    group = parser.add_argument_group("filters")
+    add_options(group, DataParams)
+    group.add_argument(
+        "--where",
+        action="append",
+        default=SUPPRESS,
+        metavar="CONDITION",
+        help="Keep the samples that meet this, such as site=ileum,rectum or 'age>=18'.",
+    )

@@ -1,0 +1,38 @@
+// Controls that Shiny has no input for.
+"use strict";
+
+(() => {
+  // See `sends` in modules/shared/elements.py.
+  function send(element, extra) {
+    const payload = { ...JSON.parse(element.dataset.payload), ...extra };
+    Shiny.setInputValue(element.dataset.sends, payload, { priority: "event" });
+  }
+
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("button[data-sends]");
+    if (button) send(button);
+  });
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.matches("select[data-sends]")) send(target, { value: target.value });
+  });
+
+  // The server refuses an oversized file too, but only this can say so before it is sent.
+  function refuseOversized(event, files) {
+    const limit = Number(document.querySelector("meta[name=max-file-bytes]").content);
+    const large = [...(files ?? [])].find((file) => file.size > limit);
+    if (!large) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    const message = document.createElement("div");
+    message.className = "alert alert-danger notice";
+    message.role = "alert";
+    message.textContent =
+      `${large.name}: The file is larger than ${limit / 1e6} MB. ` +
+      "Compress it with gzip, or remove rare taxa from it, and try again.";
+    document.querySelector(".page-status").replaceChildren(message);
+  }
+
+  document.addEventListener("change", (event) => refuseOversized(event, event.target.files), true);
+  document.addEventListener("drop", (event) => refuseOversized(event, event.dataTransfer.files), true);
+})();

@@ -1,0 +1,139 @@
+// The browser half of modules/shared/network_widget.py.
+"use strict";
+
+window.require.config({ paths: { "jupyter-cytoscape": "cytoscape/index" } });
+
+define("taxaloom-network", ["jupyter-cytoscape"], ({ CytoscapeView }) => {
+  const PADDING = 45;
+  const LARGEST_FIT = 1.5;
+  const FEW_NEIGHBOURS = 12;
+  const edgeId = (a, b) => `${Math.min(a, b)}-${Math.max(a, b)}`;
+
+  class NetworkView extends CytoscapeView {
+    init_render() {
+      this.model.unset("wheel_sensitivity", { silent: true }); // any value draws a warning
+      super.init_render();
+      const cy = (this.el.cy = this.cytoscape_obj);
+      this.el.classList.add("taxaloom-network");
+      this.el.fit = () => this.fit();
+      this.moved = new Map();
+
+      cy.removeListener("click"); // the stock tooltip writes names as HTML
+      cy.on("tap", ({ target }) => this.report(target));
+      cy.on("dragfree", "node", ({ target }) => this.moved.set(target.id(), { ...target.position() }));
+      cy.on("mouseover", "node", ({ target }) => (this.el.title = target.data("label")));
+      cy.on("mouseout", "node", () => (this.el.title = ""));
+      cy.on("zoom", () => {
+        clearTimeout(this.relabelling);
+        this.relabelling = setTimeout(() => this.relabel(), 60);
+      });
+
+      this.listenTo(this.model, "change:scene", this.draw);
+      this.listenTo(this.model, "change:chosen", this.highlight);
+      new ResizeObserver(() => {
+        const size = `${this.el.clientWidth}×${this.el.clientHeight}`;
+        if (!this.el.clientWidth || size === this.size) return;
+        this.size = size;
+        this.fit();
+      }).observe(this.el);
+      this.draw();
+    }
+
+    report(target) {
+      const nodes = target === this.el.cy ? [] : target.isNode() ? [target] : target.connectedNodes();
+      const taxa = nodes.map((node) => Number(node.id()));
+      Shiny.setInputValue(this.model.get("input_id"), { taxa }, { priority: "event" });
+    }
+
+    draw() {
+      const { cy } = this.el;
+      const { layout, nodes = [], edges = [] } = this.model.get("scene");
+      const isNew = layout !== this.layoutId || cy.nodes().empty();
+      if (layout !== this.layoutId) this.moved.clear();
+      this.layoutId = layout;
+      cy.batch(() => {
+        cy.elements().remove();
+        cy.add([
+          ...nodes.map(({ id, x, y, ...data }) => ({
+            data: { id: String(id), ...data },
+            position: { ...(this.moved.get(String(id)) ?? { x, y }) },
+          })),
+          ...edges.map(([source, target, colour, line]) => ({
+            data: { id: edgeId(source, target), source, target, colour, line },
+          })),
+        ]);
+      });
+      if (isNew) this.fit();
+      this.highlight();
+    }
+
+    fit() {
+      const { cy } = this.el;
+      cy.resize();
+      if (cy.nodes().empty() || !this.el.clientWidth) return;
+      const box = cy.nodes().boundingBox({ includeLabels: false });
+      const zoom = Math.min((cy.width() - 2 * PADDING) / box.w, (cy.height() - PADDING) / box.h, LARGEST_FIT);
+      const pan = {
+        x: (cy.width() - zoom * (box.x1 + box.x2)) / 2,
+        y: (cy.height() - zoom * (box.y1 + box.y2)) / 2,
+      };
+      cy.viewport({ zoom, pan });
+      this.relabel();
+    }
+
+    // Names and lines keep their size on screen, and names appear as zooming makes room for them.
+    relabel() {
+      const { cy } = this.el;
+      const zoom = cy.zoom();
+      const style = this.model.get("cytoscape_style").map(({ selector, style }) => ({
+        selector,
+        style: Object.fromEntries(
+          Object.entries(style).map(([name, value]) => {
+            const inPixels = typeof value === "string" && value.endsWith("px");
+            return [name, inPixels ? parseFloat(value) / zoom : value];
+          }),
+        ),
+      }));
+      cy.style(style);
+      // A few highlighted neighbours are all named, whether or not there is room.
+      const few = cy.nodes(".near").length <= FEW_NEIGHBOURS;
+      cy.batch(() =>
+        cy.nodes().forEach((node) => {
+          node.toggleClass("named", node.data("label_zoom") <= zoom || (few && node.hasClass("near")));
+        }),
+      );
+    }
+
+    highlight() {
+      const { cy } = this.el;
+      const { taxa = [] } = this.model.get("chosen");
+      const chosen = cy.getElementById(taxa.length === 2 ? edgeId(...taxa) : String(taxa[0]));
+      const near = chosen.union(taxa.length === 2 ? chosen.connectedNodes() : chosen.neighborhood());
+      cy.batch(() => {
+        cy.elements().removeClass("chosen near faded lower");
+        if (chosen.empty()) return;
+        cy.elements().difference(near).addClass("faded");
+        near.addClass("near");
+        chosen.addClass("chosen");
+        if (chosen.isEdge()) near.nodes().max((node) => node.position("y")).ele.addClass("lower");
+      });
+      this.relabel();
+      if (chosen.empty()) return;
+      const view = cy.extent();
+      const box = chosen.boundingBox({ includeLabels: false });
+      if (box.x2 < view.x1 || box.x1 > view.x2 || box.y2 < view.y1 || box.y1 > view.y2) cy.center(chosen);
+    }
+  }
+
+  return { NetworkView };
+});
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-fits-network], [data-saves-network]");
+  const canvas = button?.closest(".result").querySelector(".taxaloom-network");
+  if (!canvas) return;
+  const format = button.dataset.savesNetwork;
+  if (!format) return canvas.fit();
+  const places = canvas.cy.nodes().map((node) => [Number(node.id()), node.position("x"), node.position("y")]);
+  Shiny.setInputValue(button.dataset.input, { format, places }, { priority: "event" });
+});
