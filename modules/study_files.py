@@ -71,7 +71,7 @@ def study_card_body(study: Study, credit: str | None, label_control: TagChild) -
 
 
 def file_rows(sheets: list[SheetReport], *, scale: str | None = None, failed: bool = False) -> Tag:
-    """Return one row for each file or sheet. `failed` marks those of an attempt that was refused."""
+    """Return one row for each file or sheet. `failed` marks those of a refused attempt."""
     rows = []
     for sheet in sheets:
         about = {"sheet": sheet.name, "failed": failed}

@@ -1,5 +1,6 @@
 """The `taxaloom` command."""
 
+import io
 import json
 import sys
 from argparse import ArgumentParser, Namespace
@@ -29,6 +30,8 @@ class _Parser(ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # not every terminal has every character
+        sys.stdout.reconfigure(errors="replace")
     try:
         args = _parse(sys.argv[1:] if argv is None else list(argv))
         args.command(args)

@@ -104,7 +104,7 @@ class Dataset:
     def mean_shares(self) -> Floats:
         """Each taxon's share of an average sample."""
         means = (1 / np.where(self.totals > 0, self.totals, 1)).T @ self.values / self.n_samples
-        return np.asarray(means[self.table_of, np.arange(self.n_taxa)])
+        return means[self.table_of, np.arange(self.n_taxa)]
 
     def taxon_table(self) -> pd.DataFrame:
         """Return each taxon's label, prevalence, mean share and lineage."""

@@ -49,11 +49,11 @@ def _indices(present: Floats, are_counts: bool) -> dict[str, float]:
 
 
 def _richness_estimates(counts: Floats) -> dict[str, float]:
-    """Bias-corrected Chao1, and ACE, which is undefined if every rare taxon was read once."""
+    """Bias-corrected Chao1, and ACE, which needs a rare taxon read 2 to 10 times."""
     rare = counts[counts <= _RARE]
     singles, doubles, reads = int((rare == 1).sum()), int((rare == 2).sum()), float(rare.sum())
     ace = float(len(counts))
-    if singles == reads > 0:
+    if singles == reads:
         ace = np.nan
     elif singles:
         coverage = 1 - singles / reads

@@ -130,11 +130,9 @@ def _check_whole_rows(sheet: Sheet) -> None:
 def _frame(sheet: Sheet, known: KnownIds) -> tuple[Cells, _Axis, _Axis]:
     """Part the body from the ids beside and above it, either of which may be lacking."""
     cells, corner = sheet.cells, sheet.header[0]
-    row_ids, column_ids = _holds_ids(cells[:, 0], known), _holds_ids(cells[0], known)
-    if cells[0, :1].kind()[0] == Cells.NUMBER_KIND and not (row_ids or column_ids):
-        row_ids = column_ids = False
-    elif names.ANY_ID.fullmatch(corner):
-        row_ids = column_ids = True
+    titled = bool(names.ANY_ID.fullmatch(corner))
+    row_ids = titled or _holds_ids(cells[:, 0], sheet.header[1], known)
+    column_ids = titled or _holds_ids(cells[0], sheet.column(0)[0], known)
     body = cells[int(column_ids) :, int(row_ids) :]
     row_names = cells[int(column_ids) :, 0].text() if row_ids else [""] * len(body)
     column_names = cells[0, int(row_ids) :].text() if column_ids else [""] * body.width
@@ -151,19 +149,22 @@ def _frame(sheet: Sheet, known: KnownIds) -> tuple[Cells, _Axis, _Axis]:
 def _wordy(lines: Cells) -> Flags:
     kinds = lines.kind()
     words, numbers = ((kinds == kind).sum(axis=1) for kind in (Cells.WORD_KIND, Cells.NUMBER_KIND))
-    return np.asarray(words > numbers)
+    return words > numbers
 
 
-def _holds_ids(line: Cells, known: KnownIds) -> bool:
+def _holds_ids(line: Cells, next_title: str, known: KnownIds) -> bool:
     """Tell a first row or column of ids from one of abundances or labels."""
-    first, *texts = line.text()
+    title, *texts = line.text()
     distinct = len(set(texts)) / len(texts)
-    if known.lean(texts):
-        return True
     if np.mean(line[1:].kind() == Cells.NUMBER_KIND) < 0.8:
-        return distinct > 0.5 or not names.SAMPLE_DETAIL.fullmatch(first)
-    is_abundance = names.looks_like_taxon(first) or "0" in texts[1:]
-    return distinct == 1 and not is_abundance and line[:1].kind()[0] != Cells.NUMBER_KIND
+        return distinct > 0.5 or not names.SAMPLE_DETAIL.fullmatch(title)
+    if distinct < 1 or line[:1].kind()[0] == Cells.NUMBER_KIND or names.looks_like_taxon(title):
+        return False
+    numbered_alike = re.sub(r"\d+", "0", title) == re.sub(r"\d+", "0", next_title)
+    serial = all(map(str.isdecimal, texts)) and (
+        len(set(map(len, texts))) == 1 or texts == sorted(texts, key=int)
+    )
+    return abs(known.lean(texts)) > 0.5 or (serial and not numbered_alike)
 
 
 def _orientation(
@@ -208,7 +209,7 @@ def _is_outcome(column: Cells, oddly_named: bool) -> bool:
 
 
 def _is_catch_all(name: str) -> bool:
-    """Names such as "Unassigned;__", "k__Bacteria" or "Other" hold reads, though of no one taxon."""
+    """Names such as "Unassigned;__", "k__Bacteria" or "Other" hold reads, of no one taxon."""
     return bool(names.CATCH_ALL.search(name) or names.NOT_A_TAXON.fullmatch(name))
 
 

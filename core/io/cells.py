@@ -83,7 +83,7 @@ class Cells:
         return self.texts[self.codes].tolist()
 
     def filled(self) -> Flags:
-        return np.asarray(self.codes > ABSENT)
+        return self.codes > ABSENT
 
     def kind(self) -> Ints:
         return self.kinds[self.codes]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.base.errors import InputError, listing, quote
-from core.io.numbers import MISSING, are_numbers, read_numbers
+from core.io.numbers import MISSING, are_numbers, decimal_mark, read_numbers
 
 _CODE = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")  # digits that a number would not give back
 
@@ -21,6 +21,7 @@ def typed_frame(
     A column is numeric if all its values are numbers. "NA" and blanks are missing; "None" is not.
     """
     index = pd.Index(ids, name="sample_id", dtype=str)
+    decimal = decimal_mark(np.array(list(set().union(*columns.values())), object))
     typed, notes = {}, []
     for name, texts in columns.items():
         codes, distinct = pd.factorize(np.array(texts, object))
@@ -28,7 +29,7 @@ def typed_frame(
         values = distinct[present]
         if are_numbers(values).all() and not any(map(_CODE.fullmatch, values)):
             try:
-                numbers = read_numbers(distinct, counts_expected=False)
+                numbers = read_numbers(distinct, counts_expected=False, decimal=decimal)
             except InputError as error:
                 notes.append(f"The column {quote(name)} is kept as text. {error}")
             else:

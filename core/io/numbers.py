@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -38,22 +39,36 @@ def are_numbers(texts: Texts) -> Flags:
     return found
 
 
-def read_numbers(texts: Texts, *, counts_expected: bool) -> Floats:
+def read_numbers(texts: Texts, *, counts_expected: bool, decimal: str = "") -> Floats:
     """Read numbers that share one convention for commas and points. Other texts give NaN.
 
     Among abundances, "1,234" or "1.234" beside bare numbers under a thousand is a count in the
-    thousands. Among measurements, only the other numbers' marks can settle it.
+    thousands. Among measurements, only the other numbers' marks can settle it, or the `decimal`
+    mark that the rest of the file uses.
     """
     numbers = plain_numbers(texts)
     decorated = [i for i in np.flatnonzero(np.isnan(numbers)) if _DECORATED.fullmatch(texts[i])]
-    if not decorated and not (counts_expected and _only_grouped(texts, ".")):
+    if not decorated and not ((counts_expected or decimal == ",") and _only_grouped(texts, ".")):
         return numbers
     usable = np.concatenate([np.flatnonzero(~np.isnan(numbers)), decorated]).astype(int)
-    bare = [_DECORATION.sub("", text).replace("−", "-") for text in texts[usable]]
-    if mark := _thousands_mark(bare, counts_expected):
+    bare = [
+        _DECORATION.sub("", normalize("NFKC", text)).replace("−", "-") for text in texts[usable]
+    ]
+    if mark := _thousands_mark(bare, counts_expected, decimal):
         bare = [text.replace(mark, "") for text in bare]
     numbers[usable] = plain_numbers(np.array([text.replace(",", ".") for text in bare], object))
     return numbers
+
+
+def decimal_mark(texts: Texts) -> str:
+    """Return the one mark that some of these numbers can only be using for decimals, or ""."""
+    marks = {
+        mark
+        for text in texts[are_numbers(texts)]
+        for mark in ",."
+        if mark in text and not _GROUPED[mark].fullmatch(text)
+    }
+    return marks.pop() if len(marks) == 1 else ""
 
 
 def _only_grouped(texts: Iterable[str], mark: str) -> bool:
@@ -67,13 +82,13 @@ def _only_grouped(texts: Iterable[str], mark: str) -> bool:
     return seen
 
 
-def _thousands_mark(texts: list[str], counts_expected: bool) -> str | None:
+def _thousands_mark(texts: list[str], counts_expected: bool, decimal: str) -> str | None:
     unmarked = [abs(int(text)) for text in texts if text.lstrip("+-").isdecimal()]
     like_counts = any(unmarked) and max(unmarked) < 1000
     for mark, other in (",.", ".,"):
         if _only_grouped(texts, mark):
             certain = any(text.count(mark) > 1 or other in text for text in texts)
-            if certain or (like_counts and counts_expected):
+            if certain or decimal == other or (like_counts and counts_expected):
                 return mark
     with_comma = next((text for text in texts if "," in text), None)
     with_point = next((text for text in texts if "." in text), None)
@@ -82,7 +97,7 @@ def _thousands_mark(texts: list[str], counts_expected: bool) -> str | None:
             f"The numbers {quote(with_comma)} and {quote(with_point)} use different decimal marks. "
             "Save the file with one of them."
         )
-    if with_comma and _only_grouped(texts, ",") and max(unmarked, default=0) < 1000:
+    if with_comma and not decimal and _only_grouped(texts, ",") and max(unmarked, default=0) < 1000:
         raise InputError(
             f"In {quote(with_comma)}, the comma could mark decimals or thousands. "
             "Save the file with decimal points and no thousands separators."

@@ -7,12 +7,13 @@ import numpy as np
 from core.base.arrays import Flags
 from core.io import names
 from core.io.cells import Cells
+from core.io.numbers import plain_numbers
 from core.io.sheet import Sheet
 
 Role = Literal["abundance", "metadata", "taxonomy", "id-map", "ignore"]
 
 _EXAMINED = 300
-_WIDE = 30
+_NARROW, _WIDE = 10, 30
 
 
 def guess_role(sheet: Sheet) -> Role:
@@ -38,33 +39,37 @@ def _some_of(sheet: Sheet) -> Cells:
 def _numeric_columns(cells: Cells) -> Flags:
     kinds = cells.kind()
     numbers, words = ((kinds == kind).sum(axis=0) for kind in (Cells.NUMBER_KIND, Cells.WORD_KIND))
-    return np.asarray(numbers > words)
+    return numbers > words
 
 
 def _is_abundance(sheet: Sheet) -> bool:
-    """Numeric metadata has gaps, negative values and few zeros, and is not named after taxa."""
+    """Go by the names along either side, and failing those by the numbers."""
     some = _some_of(sheet)
-    numeric = _numeric_columns(some)
-    header = [name for name in sheet.header[1:] if not names.TAXON_DETAIL.fullmatch(name)]
-    numeric &= [
-        not names.TAXON_DETAIL.fullmatch(name)
-        for name in sheet.header[1 :: (sheet.cells.width - 1) // _EXAMINED + 1]
-    ]
-    if not numeric.any():
+    titles = sheet.header[1 :: (sheet.cells.width - 1) // _EXAMINED + 1]
+    is_detail = np.array([bool(names.TAXON_DETAIL.fullmatch(title)) for title in titles])
+    numeric = _numeric_columns(some) & ~is_detail
+    share = numeric.sum() / max((~is_detail).sum(), 1)
+    described = sum(bool(names.SAMPLE_DETAIL.fullmatch(title)) for title in sheet.header[1:])
+    if names.taxon_share(titles) > 0.3 and numeric.sum() > 1:
+        return True
+    if names.taxon_share(sheet.column(0)) > 0.3 and share >= 1 / 3 and described < 2:
+        return True
+    enough = _WIDE if described else _NARROW
+    return (
+        share > 0.8 and numeric.sum() >= enough and described < 3 and _like_reads(some[:, numeric])
+    )
+
+
+def _like_reads(block: Cells) -> bool:
+    """Measurements have gaps, negative values and few zeros; answers and codes stay small."""
+    texts = block.texts[block.codes[block.filled()]]
+    numbers = plain_numbers(np.array([text.replace(",", ".") for text in texts], object))
+    usable = numbers[numbers >= 0]
+    if len(usable) < 0.995 * len(numbers):
         return False
-    if names.taxon_share(header) > 0.3 and numeric.sum() > 1:
-        return True
-    if names.taxon_share(sheet.column(0)) > 0.3 and numeric.sum() >= len(header[:_EXAMINED]) / 3:
-        return True
-    block = some[:, numeric]
-    texts = block.texts[block.codes].ravel()
-    zeros = np.mean([not text.strip("0.,") for text in texts])
-    odd = np.mean(block.kind() != Cells.NUMBER_KIND) - np.mean(~block.filled())
-    negative = np.mean([text.startswith("-") for text in texts])
-    codes_only = len(set(texts)) <= 4
-    described = sum(bool(names.SAMPLE_DETAIL.fullmatch(name)) for name in header)
-    plausible = numeric.mean() > 0.8 and odd + negative < 0.005 and not codes_only
-    return bool(plausible and numeric.sum() >= _WIDE and zeros > 0.02 and described < 3)
+    if np.array_equal(usable, np.rint(usable)):
+        return bool(usable.max() > 20)
+    return bool(np.mean(usable == 0) > 0.1 or usable.max() <= 1)
 
 
 def _is_taxonomy(sheet: Sheet) -> bool:

@@ -25,8 +25,8 @@ def read_text(content: bytes) -> Cells:
     text = "\0" if decoded is None else str(decoded)
     if "\0" in text:
         raise InputError(
-            "This is not a table that TaxaLoom reads. "
-            "Give it CSV or TSV text, an Excel workbook, a BIOM file or a QIIME 2 .qza."
+            "It holds binary data, so it is damaged or not a table that TaxaLoom reads. "
+            "Give CSV or TSV text, an Excel workbook, a BIOM file or a QIIME 2 .qza."
         )
     delimiter = _delimiter(text)
     lines = max(text.count("\n"), text.count("\r"), 1)

@@ -77,7 +77,7 @@ def describe(taxa: list[str], source: Ints, target: Ints, *, scale_closeness: bo
 def top_share(scores: Floats, share: float = TOP_SHARE) -> Flags:
     """Mark the highest positive scores. A tie at the cut is kept whole."""
     cut = np.sort(scores)[-max(1, round(share * len(scores)))]
-    return np.asarray((scores >= cut) & (scores > 0))
+    return (scores >= cut) & (scores > 0)
 
 
 def _by_node(scores: rx.CentralityMapping) -> Floats:

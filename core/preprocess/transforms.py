@@ -19,7 +19,7 @@ def log_counts(values: Floats, pseudocount: float = 1.0) -> Floats:
 def clr(values: Floats, pseudocount: float = 1.0) -> Floats:
     """Return the centred log ratio: each log count less its sample's mean."""
     logs = log_counts(values, pseudocount)
-    return np.asarray(logs - logs.mean(axis=1, keepdims=True))
+    return logs - logs.mean(axis=1, keepdims=True)
 
 
 def mclr(values: Floats) -> Floats:

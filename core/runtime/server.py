@@ -13,10 +13,12 @@ from core.runtime.gate import PASSWORD_VARIABLE
 
 def serve(app: str, host: str, port: int) -> None:
     """Serve an ASGI app, named as "module:variable". Beyond this machine it needs a password."""
+    if port not in range(2**16):
+        raise InputError(f"Cannot listen on port {port}. Choose a --port from 0 to 65535.")
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
-    except (OSError, OverflowError) as error:
+    except OSError as error:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error}. Choose another --host or --port."
         ) from error

@@ -67,4 +67,4 @@ def _guild_links(rng: np.random.Generator) -> Floats:
     links += links.T
     # Without this, the hubs would take nearly all of the correlation that the matrix allows.
     scale = np.abs(links).sum(axis=1) ** -0.5
-    return np.asarray(links * np.outer(scale, scale))
+    return links * np.outer(scale, scale)

@@ -55,7 +55,7 @@ def _correlation(dataset: Dataset, params: CorrelationParams, context: Context) 
         def log_shares(counts: Floats) -> Floats:
             # Independent gammas are a Dirichlet draw, up to a factor that centring removes.
             logs = np.log(generators[number].standard_gamma(counts + 1))
-            return np.asarray(logs - logs.mean(axis=1, keepdims=True))
+            return logs - logs.mean(axis=1, keepdims=True)
 
         draws[number] = basis_correlation(
             dataset.transformed(log_shares), params.exclusions, params.exclude_above

@@ -1,0 +1,72 @@
+"""The app, as a test or a benchmark drives it."""
+
+import shutil
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+CANVAS = "document.querySelector('.taxaloom-network')?.cy"
+
+
+def launch(playwright):
+    """Start the system's Chromium or, without one, Playwright's own."""
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+class Visit:
+    """One open page, noting console errors and any request to another address."""
+
+    def __init__(self, browser, address, width=1280, height=800):
+        self.page = page = browser.new_page(viewport={"width": width, "height": height})
+        self.problems = []
+        own = (address, "data:", "blob:")
+        page.on("console", lambda m: m.type == "error" and self.problems.append(m.text))
+        page.on("pageerror", lambda error: self.problems.append(str(error)))
+        page.on("request", lambda r: r.url.startswith(own) or self.problems.append(r.url))
+        page.goto(address)
+        page.wait_for_function("window.Shiny?.shinyapp?.isConnected()")
+
+    def upload(self, *paths, button=None):
+        button = button or ("first" if self.page.locator(".welcome").is_visible() else "other")
+        self.page.set_input_files(f"#upload-{button}", list(paths))
+
+    def load(self, *paths):
+        self.upload(*paths)
+        self.shows(Path(paths[0]).name, ".study-files")
+        self.shows("remain.")
+
+    def open(self, tab):
+        self.page.get_by_role("tab", name=tab, exact=True).click()
+
+    def shows(self, text, within="body"):
+        expect(self.page.locator(within)).to_contain_text(text, use_inner_text=True, timeout=60_000)
+
+    def run(self):
+        self.open("Network")
+        self.page.click("#builder-run")
+        self.page.wait_for_function(f"{CANVAS}?.edges().length", timeout=300_000)
+
+    def drawn(self, expression):
+        return self.page.evaluate(f"(cy => {expression})({CANVAS})")
+
+    def draws_edges(self, count):
+        self.page.wait_for_function(f"{CANVAS}?.edges().length === {count}")
+
+    def slide(self, key):
+        self.page.locator("#viewer-threshold .irs-line").press(key)
+
+    def click_element(self, position):
+        """Click with the mouse at a position on the canvas, given as a script."""
+        self.page.locator(".canvas").click(position=self.drawn(position))
+
+    def download(self, label, card="Consensus network"):
+        header = self.page.locator(".card-header:visible", has_text=card)
+        header.get_by_role("button", name="Download").click()
+        with self.page.expect_download() as download:
+            header.locator(".dropdown-item", has_text=label).click()
+        return Path(download.value.path()).read_bytes()
+
+    def pick(self, control, text):
+        """Type into a searchable select, and take its first match."""
+        self.page.locator(f"#{control}-selectized").press_sequentially(text)
+        self.page.locator(".selectize-dropdown:visible .option", has_text=text).first.click()

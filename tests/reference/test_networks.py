@@ -1,0 +1,129 @@
+"""The published preset against the original R tools."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import taxaloom
+from core.networks.methods import METHODS, cmimn, sparcc
+from core.numerics.latent import latent_correlation
+from core.preprocess.transforms import mclr
+from core.runtime.runner import run
+from tests.helpers import edge_set, f1
+
+TABLES = {
+    "potato_phylum": "potato/phylum.csv",
+    "potato_class": "potato/class.csv",
+    "potato_order": "potato/order.csv",
+    "amgut": "amgut/counts.csv",
+}
+PATHS = {
+    "spiec_easi_glasso": ("glasso", {}),
+    "spiec_easi_mb": ("mb", {}),
+    "spring_raw": ("spring", {}),
+    "spring": ("spring", {"transform": "mclr"}),
+}
+every_study = pytest.mark.parametrize("study", TABLES)
+read = cache(taxaloom.read)
+
+
+@pytest.fixture
+def dataset(shared, study):
+    return read(shared / "data" / TABLES[study])
+
+
+@pytest.fixture
+def stored(shared, study):
+    return lambda name: pd.read_csv(shared / "reference" / study / f"{name}.csv", index_col=0)
+
+
+def published(dataset, name, **changes):
+    result = taxaloom.network(dataset, methods=name, preset="published", **{name: changes})
+    assert result.dataset.n_taxa == dataset.n_taxa
+    return result
+
+
+def at_penalty(dataset, name, **changes):
+    return edge_set(run(METHODS[name], dataset, METHODS[name].params(**changes)).to_frame())
+
+
+@pytest.mark.parametrize(
+    ("study", "count"), [*zip(TABLES, (66, 428, 1787, 807), strict=True)], ids=list(TABLES)
+)
+def test_cmimn_has_the_same_edges_and_scores(dataset, stored, count):
+    result = published(dataset, "cmimn")
+    assert len(result.edges) == count
+    np.testing.assert_array_equal(result.adjacency, stored("cmimn_adjacency"))
+    scores = run(cmimn.SKELETON, dataset, cmimn.SkeletonParams()).scores
+    assert np.abs(scores - stored("cmimn_score").to_numpy()).max() < 1e-8
+
+
+@every_study
+def test_cmimn_is_unchanged_by_reordering(dataset):
+    rng = np.random.default_rng(0)
+    shuffled = dataset.with_taxa(rng.permutation(dataset.n_taxa))
+    shuffled = shuffled.with_samples(rng.permutation(dataset.n_samples))
+    assert edge_set(published(shuffled, "cmimn").edges) == edge_set(
+        published(dataset, "cmimn").edges
+    )
+
+
+@every_study
+def test_sparcc_correlates_with_the_original(dataset, stored):
+    upper = np.triu_indices(dataset.n_taxa, 1)
+    ours = run(sparcc.CORRELATION, dataset, sparcc.CorrelationParams())
+    assert np.corrcoef(ours[upper], stored("sparcc_correlation").to_numpy()[upper])[0, 1] >= 0.99
+
+
+@every_study
+@pytest.mark.parametrize("name", ["glasso", "mb"])
+def test_spiec_easi_has_the_same_edges_at_each_step(dataset, stored, name):
+    penalties = stored(f"spiec_easi_{name}_path")["lambda"]
+    for step, edges in stored(f"spiec_easi_{name}_edges").loc[2:].groupby("step"):
+        assert f1(at_penalty(dataset, name, penalty=penalties[step]), edge_set(edges)) >= 0.99
+
+
+@every_study
+@pytest.mark.parametrize("path", ["spring_raw", "spring"])
+def test_spring_has_nearly_the_same_edges_at_the_chosen_penalty(dataset, stored, path):
+    steps = stored(f"{path}_path")
+    chosen = steps["selected"].idxmax()
+    ours = at_penalty(dataset, "spring", penalty=steps["lambda"][chosen], **PATHS[path][1])
+    assert f1(ours, edge_set(stored(f"{path}_edges").loc[chosen])) >= 0.93
+
+
+@every_study
+@pytest.mark.parametrize("path", PATHS)
+def test_stars_chooses_the_same_step_or_its_neighbour(dataset, stored, path):
+    name, changes = PATHS[path]
+    ours, theirs = published(dataset, name, **changes).networks[name].path, stored(f"{path}_path")
+    assert abs(ours["chosen"].argmax() - theirs["selected"].argmax()) <= 1
+    np.testing.assert_allclose(ours["penalty"], theirs["lambda"][: len(ours)], rtol=0.06)
+
+
+@pytest.mark.parametrize("study", ["potato_phylum", "potato_class"])
+def test_latent_correlations(dataset, stored):
+    expected = stored("spring_latent_correlation_unprojected").to_numpy()
+    assert np.abs(latent_correlation(mclr(dataset.values)) - expected).mean() < 0.001
+
+
+@pytest.mark.parametrize("study", ["potato_phylum"])
+def test_mclr_centralities_and_topology(dataset, stored):
+    np.testing.assert_allclose(mclr(dataset.values), stored("mclr"), atol=1e-8)
+    result = published(dataset, "cmimn")
+    np.testing.assert_allclose(result.centralities, stored("cmimn_centrality").fillna(0), atol=1e-7)
+    shape = result.topology.loc["cmimn", ["path_length", "transitivity"]]
+    assert shape.tolist() == pytest.approx([3.2079, 0.6465], abs=1e-4)
+
+
+def test_the_recommended_preset_beats_the_published_one_on_known_networks(shared):
+    scores = {"recommended": [], "published": []}
+    for folder in sorted(shared.glob("truth/*/*/")):
+        truth = edge_set(pd.read_csv(folder / "edges.csv"))
+        for preset, found in scores.items() if truth else ():
+            edges = taxaloom.network(folder / "counts.csv", preset=preset).edges
+            found.append(f1(edge_set(edges[edges["reported"] == 1]), truth))
+    assert len(scores["published"]) == 6
+    assert np.mean(scores["recommended"]) > np.mean(scores["published"]) + 0.03

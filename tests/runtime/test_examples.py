@@ -1,0 +1,28 @@
+import pytest
+
+import taxaloom
+from core.base.errors import InputError
+from tests.helpers import file_server
+
+pytestmark = pytest.mark.usefixtures("empty_home")
+
+
+@pytest.mark.parametrize(("rank", "taxa"), [("phylum", 38), ("class", 99), ("order", 189)])
+def test_the_potato_study_is_downloaded_once(shared, monkeypatch, rank, taxa):
+    files = {path.name: path.read_bytes() for path in (shared / "data/potato/original").iterdir()}
+    with file_server(files) as (address, asked):
+        monkeypatch.setenv("TAXALOOM_EXAMPLES_URL", address)
+        for _ in range(2):
+            assert taxaloom.example(f"potato-{rank}").n_taxa == taxa
+    commit = "solislemuslab/CMIMN/3ce11ff26803f7ed09f9d693001d5016cdf5ad50"
+    assert asked == [f"/{commit}/Evaluation/data/{rank}/da_{rank}_count_scabpit.csv"]
+
+
+def test_an_altered_or_missing_download_is_refused(monkeypatch, empty_home):
+    with file_server({"da_order_count_scabpit.csv": b"a,b\n1,2\n"}) as (address, _):
+        monkeypatch.setenv("TAXALOOM_EXAMPLES_URL", address)
+        with pytest.raises(InputError, match="not the published file"):
+            taxaloom.example("potato-order")
+        with pytest.raises(InputError, match="Could not download"):
+            taxaloom.example("potato-class")
+    assert not any((empty_home / "examples").iterdir())

@@ -1,0 +1,61 @@
+import asyncio
+import os
+import time
+from functools import partial
+
+import psutil
+import pytest
+
+import taxaloom
+from core.base.errors import InputError
+from core.networks.consensus import CONSENSUS
+from core.networks.plan import NetworkParams
+from core.runtime.runner import run
+from core.runtime.workers import JobError, Workers
+from tests.helpers import wait_until
+
+
+def with_workers(scenario):
+    async def main():
+        workers = Workers(jobs_per_queue=2)
+        try:
+            return await asyncio.wait_for(scenario(workers), 90)
+        finally:
+            workers.close()
+
+    return asyncio.run(main())
+
+
+@pytest.mark.usefixtures("empty_home")
+def test_a_worker_reports_progress_by_method_and_gives_the_same_result(simulated):
+    steps = []
+    job = partial(run, CONSENSUS, simulated, NetworkParams())
+    result = with_workers(lambda workers: workers.run(job, on_progress=steps.append))
+    assert result.edges.equals(taxaloom.network(simulated, cache=False).edges)
+    assert not result.dataset.values.flags.writeable
+    finished = [step.task for step in steps if step.fraction == 1]
+    assert finished == ["CMIMN", "SparCC", "SPIEC-EASI glasso", "SPRING", "Consensus"]
+
+
+def test_cancelling_ends_the_process_and_the_next_job_runs():
+    async def scenario(workers):
+        first = await workers.run(os.getpid)
+        job = asyncio.create_task(workers.run(partial(time.sleep, 600)))
+        await asyncio.sleep(0.2)
+        job.cancel()
+        await asyncio.wait([job])
+        wait_until(lambda: not psutil.pid_exists(first))
+        assert await workers.run(os.getpid) != first
+
+    with_workers(scenario)
+
+
+def test_a_worker_that_dies_fails_alone_and_bad_input_comes_back_as_such():
+    async def scenario(workers):
+        jobs = (partial(os._exit, 1), partial(pow, 2, 5), partial(taxaloom.read, "no-such-file"))
+        return await asyncio.gather(*map(workers.run, jobs), return_exceptions=True)
+
+    died, survived, refused = with_workers(scenario)
+    assert isinstance(died, JobError)
+    assert survived == 32
+    assert isinstance(refused, InputError)
