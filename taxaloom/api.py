@@ -165,5 +165,6 @@ def _study(files: Sequence[File], corrections: dict[str, Any]) -> Study:
     for number, frame in enumerate(files, start=1):
         if isinstance(frame, pd.DataFrame):
             has_ids = frame.index.name is not None or not isinstance(frame.index, pd.RangeIndex)
-            named[f"data frame {number}"] = frame.to_csv(index=has_ids).encode()
+            # Copying joins the columns into one block, without which a wide frame writes slowly.
+            named[f"data frame {number}"] = frame.copy().to_csv(index=has_ids).encode()
     return read_study(named, ReadParams.checked(corrections))

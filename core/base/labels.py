@@ -8,7 +8,11 @@ import pandas as pd
 
 SEQUENCE = re.compile(r"[ACGTUN]{30,}", re.IGNORECASE)
 HASH = re.compile(r"[0-9a-f]{32,}")
-LINEAGE = re.compile(r"^\W*(?:[a-z]{1,2}|D_\d+)__.*[;|]|^\W*[A-Za-z][^;|]*(?:[;|][^;|]*){2,}$")
+LINEAGE = re.compile(
+    r"^\W*(?:[a-z]{1,2}|D_\d+)__.*[;|]"
+    r"|^\W*(?:Bacteria|Archaea|Eukaryota|Fungi|Viruses)[;|]"
+    r"|^\W*[A-Za-z][^;|]*(?:[;|][^;|]*){2,}$"
+)
 _SERIAL = re.compile(r"[A-Za-z]{0,7}[_ .-]?\d+(?:\.\d+)?")
 _LONGEST = 48
 

@@ -11,6 +11,7 @@ import pandas as pd
 from core.base.arrays import Flags, Floats
 from core.base.errors import InputError, counted, listing, quote
 from core.io import lineage, names
+from core.io.carried_labels import find_labels
 from core.io.cells import ABSENT, Cells
 from core.io.dialects import plain_layout
 from core.io.metadata import distinct_names, typed_frame
@@ -57,10 +58,12 @@ def read_abundance(
     if not features.named:
         raise InputError("Its taxa have no names. Add a header or a first column that names them.")
 
-    is_detail = samples.wordy | _matching(samples.names, names.TAXON_DETAIL)
-    is_sum = _matching(samples.names, names.TOTAL)
+    is_detail = samples.wordy | names.matching(samples.names, names.TAXON_DETAIL)
+    is_sum = names.matching(samples.names, names.TOTAL)
     is_sample = ~is_detail & ~is_sum
-    is_label = _labels(body, is_sample, features, labels, taxa)
+    is_label = find_labels(body, is_sample, features.names, features.wordy)
+    is_label |= np.array([name in labels for name in features.names])
+    is_label &= np.array([name not in taxa for name in features.names])
     if not is_sample.any() or is_label.all():
         raise InputError("It has labels and totals, but no abundances. Check its role.")
     sample_ids, taxon_ids = samples.picked(is_sample), features.picked(~is_label)
@@ -111,10 +114,6 @@ def check_ids(ids: Sequence[str], kind: str) -> None:
         )
 
 
-def _matching(texts: Sequence[str], pattern: re.Pattern[str]) -> Flags:
-    return np.array([bool(pattern.fullmatch(text)) for text in texts], bool)
-
-
 def _check_whole_rows(sheet: Sheet) -> None:
     """A row that stops among the numbers was cut short; one that lacks closing text was not."""
     cells = sheet.cells
@@ -157,14 +156,15 @@ def _holds_ids(line: Cells, next_title: str, known: KnownIds) -> bool:
     title, *texts = line.text()
     distinct = len(set(texts)) / len(texts)
     if np.mean(line[1:].kind() == Cells.NUMBER_KIND) < 0.8:
-        return distinct > 0.5 or not names.SAMPLE_DETAIL.fullmatch(title)
+        return distinct > 0.5
     if distinct < 1 or line[:1].kind()[0] == Cells.NUMBER_KIND or names.looks_like_taxon(title):
         return False
     numbered_alike = re.sub(r"\d+", "0", title) == re.sub(r"\d+", "0", next_title)
     serial = all(map(str.isdecimal, texts)) and (
         len(set(map(len, texts))) == 1 or texts == sorted(texts, key=int)
     )
-    return abs(known.lean(texts)) > 0.5 or (serial and not numbered_alike)
+    titled = bool(names.LIKE_AN_ID.search(title))
+    return abs(known.lean(texts)) > 0.5 or ((serial or titled) and not numbered_alike)
 
 
 def _orientation(
@@ -177,40 +177,6 @@ def _orientation(
     return orientation_of(
         some, rows.numeric_names(), columns.numeric_names(), sheet.header[0], known
     )
-
-
-def _labels(
-    body: Cells, is_sample: Flags, features: _Axis, labels: Collection[str], taxa: Collection[str]
-) -> Flags:
-    """Mark what describes samples: text, known names, and the oddments at a table's ends."""
-    is_label = features.wordy | np.array([name in labels for name in features.names])
-    is_label |= _matching(features.names, names.SAMPLE_DETAIL)
-    is_label |= _matching(features.names, names.TOTAL)
-    among_lineages = names.lineage_share(features.names) > 0.6
-    named_like_taxa = names.taxon_share(features.names) > 0.2
-    for end in (range(len(is_label)), range(len(is_label) - 1, -1, -1)):
-        for column in end:
-            name = features.names[column]
-            if is_label[column]:
-                continue
-            if names.looks_like_taxon(name) or _is_catch_all(name):
-                break
-            if not (among_lineages or _is_outcome(body[is_sample, column], named_like_taxa)):
-                break
-            is_label[column] = True
-    return np.asarray(is_label & ~np.array([name in taxa for name in features.names]))
-
-
-def _is_outcome(column: Cells, oddly_named: bool) -> bool:
-    """A taxon that is often read once is sometimes read twice; a 0/1 outcome is not."""
-    uses = Counter(text.removesuffix(".0") for text in column.text())
-    least = max(len(column) / 10, 3 if oddly_named else 20)
-    return set(uses) <= {"0", "1", "", "NA"} and uses["0"] > 0 and uses["1"] >= least
-
-
-def _is_catch_all(name: str) -> bool:
-    """Names such as "Unassigned;__", "k__Bacteria" or "Other" hold reads, of no one taxon."""
-    return bool(names.CATCH_ALL.search(name) or names.NOT_A_TAXON.fullmatch(name))
 
 
 def _values(

@@ -61,7 +61,7 @@ def _with_lineages_from_ids(table: Table) -> Table:
 
 
 def _without_unmapped(table: Table) -> Table:
-    unmapped = np.array([bool(names.NOT_A_TAXON.fullmatch(name)) for name in table.taxonomy.index])
+    unmapped = names.matching(table.taxonomy.index.tolist(), names.NOT_A_TAXON)
     if not unmapped.any() or unmapped.all():
         return table
     totals = table.values[:, unmapped].sum(axis=0)
@@ -93,7 +93,8 @@ def _on_shared_samples(tables: list[Table], joiner: Joiner) -> list[Table]:
         )
         raise InputError(
             f"The abundance tables {listing(table.name for table in tables)} have no sample in "
-            f"common. Load one at a time, or correct a file's role.{offers}"
+            f"common. Merge them into one table, load one at a time, or correct a "
+            f"file's role.{offers}"
         )
     aligned = []
     for table, pair in zip(tables, [{name: name for name in ours}, *pairs], strict=True):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.base.errors import listing, quote
+from core.base.errors import InputError, listing, quote
 from core.io.cells import Cells
 from core.io.names import ANY_ID, RANK
 from core.io.sheet import Sheet
@@ -18,9 +18,28 @@ def plain_layout(sheet: Sheet) -> Sheet:
         return _mothur_shared(sheet)
     if any(name.endswith("_num") and f"{name[:-4]}_frac" in header for name in header[:10]):
         return _bracken(sheet)
-    if "new_est_reads" in header and "taxonomy_id" in header:
-        return _with_columns(sheet, [0, header.index("new_est_reads")])
-    return _ids_first(sheet)
+    for amount in ("new_est_reads", "relative_abundance"):
+        if amount in header and {"taxonomy_id", "ncbi_tax_id", "clade_taxid"} & set(header):
+            profile = sheet.cells[:, [0, header.index(amount)]]
+            return replace(
+                sheet, cells=_with_texts(profile, (0, slice(None)), ["taxon", sheet.name])
+            )
+    if len(header) in (6, 8) and header[-3] in ("u", "r") and header[-2] in ("0", "1"):
+        raise InputError(
+            "It is one sample's Kraken report. Merge the samples' reports into one table first, "
+            "with KrakenTools' combine_mpa.py or Bracken's combine_bracken_outputs.py."
+        )
+    return _ids_first(_ids_on_top(sheet))
+
+
+def _ids_on_top(sheet: Sheet) -> Sheet:
+    """Move the ids above any rows of group names that were typed over them."""
+    if len(set(sheet.header)) <= len(sheet.header) / 2 + 1:
+        for row, title in enumerate(sheet.column(0)[:5], start=1):
+            if title and ANY_ID.fullmatch(title):
+                order = [row, *range(row), *range(row + 1, len(sheet.cells))]
+                return replace(sheet, cells=sheet.cells[order], lines=sheet.lines[order])
+    return sheet
 
 
 def _with_columns(sheet: Sheet, columns: list[int]) -> Sheet:

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
+from core.base.arrays import Flags
 from core.base.labels import HASH, LINEAGE, SEQUENCE
 
 
@@ -24,7 +27,7 @@ RANK = _words(
 LINEAGE_COLUMN = _words("taxon|taxa|taxonomy|lineage|consensus lineage|classification|clade name")
 TAXON_DETAIL = _words(
     rf"{RANK.pattern}|{LINEAGE_COLUMN.pattern}|(?:ncbi |clade )?tax(?:onomy)? (?:id|lvl)"
-    "|confidence|consensus|size|sequence|length"
+    "|confidence|consensus|size|sequence|length|additional species"
 )
 TOTAL = _words(
     "(?:grand |group |reads? |row |col(?:umn)? |sample )?(?:totals?|sums?)(?: (?:reads?|counts?))?"
@@ -37,7 +40,10 @@ SAMPLE_DETAIL = _words(
     "|time(?: point)?|visit|day|week|month|year|(?:hc |sub )*cst"
 )
 NOT_A_TAXON = _words("unmapped|unclassified|unknown|unintegrated|-1")
-CATCH_ALL = re.compile(
+LIKE_AN_ID = re.compile(
+    r"(?<![a-z])(?:id|no|nr|number|code|sample|plot|subject|patient)(?![a-z])", re.I
+)
+_CATCH_ALL = re.compile(
     r"[;|]|__|^(?:unassigned|unclassified|others?|eukaryota|viruses)$", re.IGNORECASE
 )
 
@@ -50,6 +56,16 @@ _LATIN = re.compile(
 )
 _SAMPLE = re.compile(r"sample|^[DES]R[RS]\d{5}|^SAM[NED]|^S[_.-]?\d+$", re.IGNORECASE)
 _EXAMINED = 400
+
+
+def matching(names: Sequence[str], pattern: re.Pattern[str]) -> Flags:
+    """Mark the names that match a pattern whole."""
+    return np.array([bool(pattern.fullmatch(name)) for name in names], bool)
+
+
+def is_catch_all(name: str) -> bool:
+    """Names such as "Unassigned;__", "k__Bacteria" or "Other" hold reads, of no one taxon."""
+    return bool(_CATCH_ALL.search(name) or NOT_A_TAXON.fullmatch(name))
 
 
 def looks_like_taxon(name: str) -> bool:

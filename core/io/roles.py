@@ -26,9 +26,16 @@ def guess_role(sheet: Sheet) -> Role:
 def numeric_cells(sheet: Sheet) -> int:
     """Count numbers, roughly, to find the likeliest abundance table when none is evident."""
     some = _some_of(sheet)
-    if np.count_nonzero(_numeric_columns(some)) < 2:
+    numeric = _numeric_columns(some)
+    if numeric.sum() < 2 or (
+        _described(sheet) >= 2 and not _like_reads(some[:, numeric]) and numeric.sum() < _WIDE
+    ):
         return 0
     return int(np.mean(some.kind() == Cells.NUMBER_KIND) * sheet.cells.codes.size)
+
+
+def _described(sheet: Sheet) -> int:
+    return int(names.matching(sheet.header[1:], names.SAMPLE_DETAIL).sum())
 
 
 def _some_of(sheet: Sheet) -> Cells:
@@ -46,13 +53,14 @@ def _is_abundance(sheet: Sheet) -> bool:
     """Go by the names along either side, and failing those by the numbers."""
     some = _some_of(sheet)
     titles = sheet.header[1 :: (sheet.cells.width - 1) // _EXAMINED + 1]
-    is_detail = np.array([bool(names.TAXON_DETAIL.fullmatch(title)) for title in titles])
+    is_detail = names.matching(titles, names.TAXON_DETAIL)
     numeric = _numeric_columns(some) & ~is_detail
     share = numeric.sum() / max((~is_detail).sum(), 1)
-    described = sum(bool(names.SAMPLE_DETAIL.fullmatch(title)) for title in sheet.header[1:])
+    described = _described(sheet)
     if names.taxon_share(titles) > 0.3 and numeric.sum() > 1:
         return True
-    if names.taxon_share(sheet.column(0)) > 0.3 and share >= 1 / 3 and described < 2:
+    mostly_numbers = share > 0.5 or (share >= 1 / 3 and numeric.sum() >= 3)
+    if names.taxon_share(sheet.column(0)) > 0.3 and mostly_numbers and described < 2:
         return True
     enough = _WIDE if described else _NARROW
     return (

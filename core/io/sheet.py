@@ -45,9 +45,11 @@ def find_table(name: str, cells: Cells, workbook: str | None = None) -> Sheet:
     counts = filled.sum(axis=1)[lines]
     firsts: list[str] = cells[lines, filled.argmax(axis=1)[lines]].text()
     header = _header_position(counts, firsts)
+    if counts[header] == 1 and _second_row_is_header(cells[lines[header:]]):
+        header += 1
     body = np.arange(len(lines)) > header
     body &= ~_comments(counts, firsts)
-    footer = _footer(counts, firsts, body)
+    footer = _footer(cells, lines, firsts, body)
     body &= ~footer
     if not body.any() or counts[body].max() < 2:
         raise InputError(
@@ -76,15 +78,26 @@ def _header_position(counts: Ints, firsts: list[str]) -> int:
     usual = np.percentile(counts[-max(len(counts) * 3 // 4, 1) :], 90, method="higher")
     for row, (count, first) in enumerate(zip(counts, firsts, strict=True)):
         following = firsts[row + 1] if row + 1 < len(firsts) else ""
-        names_ids = bool(ANY_ID.fullmatch(first))
-        if count > 1 and names_ids:
+        header_follows = following != "" and bool(ANY_ID.fullmatch(following))
+        if count > 1 and ANY_ID.fullmatch(first) and not (header_follows and count < usual):
             return row
-        # A header may lack the cell above the ids, so in a narrow table it can look like a title.
-        is_title = count < usual and bool(ANY_ID.fullmatch(following)) and following != ""
+        is_title = count < usual and header_follows
         is_comment = first.startswith("#") and (count < usual or following.startswith("#"))
         if count >= min(usual - 1, 0.75 * usual) and not is_title and not is_comment:
             return row
     return 0
+
+
+def _second_row_is_header(rows: Cells) -> bool:
+    """Above two columns, one cell is R's short header unless the next row stands out too."""
+    if len(rows) < 5 or not rows[0, :1].filled().all():
+        return False
+    column = rows[1:, int(rows[1].filled().nonzero()[0][-1])]
+    title, *values = column.text()
+    unlike_the_rest = (
+        Cells.WORD_KIND not in column[1:].kind() or len(set(values)) <= len(values) / 3
+    )
+    return column.kind()[0] == Cells.WORD_KIND and title not in values and unlike_the_rest
 
 
 def _comments(counts: Ints, firsts: list[str]) -> Flags:
@@ -98,11 +111,13 @@ def _comments(counts: Ints, firsts: list[str]) -> Flags:
     )
 
 
-def _footer(counts: Ints, firsts: list[str], body: Flags) -> Flags:
+def _footer(cells: Cells, lines: Ints, firsts: list[str], body: Flags) -> Flags:
     """Mark the sentences after the last full row. A lone word there may be a row cut short."""
-    footer = np.zeros(len(counts), bool)
+    footer = np.zeros(len(lines), bool)
     for row in np.flatnonzero(body)[::-1]:
-        if counts[row] > max(1, counts.max() / 4) or " " not in firsts[row]:
+        line = cells[lines[row]]
+        is_sentence = " " in firsts[row] and Cells.NUMBER_KIND not in line.kind()
+        if not is_sentence or line.filled().sum() > max(1, cells.width / 4):
             break
         footer[row] = True
     return footer

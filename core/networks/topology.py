@@ -9,10 +9,10 @@ import pandas as pd
 import rustworkx as rx
 
 from core.base.arrays import Flags, Floats, Ints
+from core.numerics.paths import path_sums
 
 CENTRALITIES = ("degree", "betweenness", "closeness", "eigenvector", "pagerank")
 TOP_SHARE = 0.2
-_NEVER_IN_PARALLEL = 2**31  # threads would add up paths in a varying order
 
 
 @dataclass(frozen=True)
@@ -42,46 +42,34 @@ def describe(taxa: list[str], source: Ints, target: Ints, *, scale_closeness: bo
     graph.add_edges_from_no_data(edges)
     degree = np.bincount(np.concatenate([source, target]), minlength=len(taxa))
 
-    reach = np.zeros(len(taxa))
-    for component in rx.connected_components(graph):
-        reach[list(component)] = len(component) - 1
-    inverse_mean_distance = _by_node(
-        rx.closeness_centrality(graph, wf_improved=False, parallel_threshold=_NEVER_IN_PARALLEL)
-    )
-    closeness = inverse_mean_distance / np.maximum(reach, 1)
+    betweenness, reach, distance = path_sums(len(taxa), source, target)
+    closeness = (degree > 0) / np.maximum(distance, 1)
+    pagerank = rx.pagerank(graph.to_directed(), tol=1e-13, max_iter=1000)
     modules, modularity = _modules(edges, len(taxa))
     nodes = {
         "degree": degree,
-        "betweenness": _by_node(
-            rx.betweenness_centrality(
-                graph, normalized=False, parallel_threshold=_NEVER_IN_PARALLEL
-            )
-        ),
+        "betweenness": betweenness,
         "closeness": closeness * reach**2 / (len(taxa) - 1) if scale_closeness else closeness,
         "eigenvector": _eigenvector(source, target, len(taxa)),
-        "pagerank": _by_node(rx.pagerank(graph.to_directed(), tol=1e-13, max_iter=1000)),
+        "pagerank": [pagerank[node] for node in range(len(taxa))],
         "module": modules,
     }
     summary = {
         "edges": len(edges),
         "connected_taxa": int(np.count_nonzero(degree)),
-        "path_length": np.sum(1 / closeness[degree > 0]) / reach.sum() if edges else math.nan,
+        "path_length": distance.sum() / reach.sum() if edges else math.nan,
         "transitivity": rx.transitivity(graph) if degree.max() > 1 else math.nan,
         "mean_degree": degree.mean(),
         "modularity": modularity,
     }
     # Rounding makes taxa in equivalent places tie exactly.
-    return Topology(summary, pd.DataFrame(nodes, index=pd.Index(taxa, name="taxon")).round(12))
+    return Topology(summary, pd.DataFrame(nodes, index=pd.Index(taxa, name="taxon")).round(10))
 
 
 def top_share(scores: Floats, share: float = TOP_SHARE) -> Flags:
     """Mark the highest positive scores. A tie at the cut is kept whole."""
     cut = np.sort(scores)[-max(1, round(share * len(scores)))]
     return (scores >= cut) & (scores > 0)
-
-
-def _by_node(scores: rx.CentralityMapping) -> Floats:
-    return np.array([score for _, score in sorted(scores.items())])
 
 
 def _eigenvector(source: Ints, target: Ints, size: int) -> Floats:

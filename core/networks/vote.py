@@ -62,10 +62,10 @@ def _vote(dataset: Dataset, params: VoteParams, context: Context) -> Vote:
     thresholds = range(1, len(networks) + 1)
     graphs: list[tuple[Ints, Ints]] = [(found.source, found.target) for found in networks.values()]
     graphs += [(source[votes >= least], target[votes >= least]) for least in thresholds]
-    topologies = []
-    for graph in graphs:
-        topologies.append(describe(dataset.taxa, *graph, scale_closeness=params.scale_closeness))
-        task.progress(len(topologies) / (len(graphs) + 1), "Measuring the networks")
+    topologies = context.map(
+        lambda graph: describe(dataset.taxa, *graph, scale_closeness=params.scale_closeness), graphs
+    )
+    task.progress(0.8, "Placing the taxa")
     positions = lay_out(dataset.n_taxa, source, target, votes / len(networks))
     task.progress(1, "Done")
     return Vote(

@@ -52,6 +52,9 @@ class Visit:
     def draws_edges(self, count):
         self.page.wait_for_function(f"{CANVAS}?.edges().length === {count}")
 
+    def redraws(self, edges_before):
+        self.page.wait_for_function(f"{CANVAS}.edges().length !== {edges_before}")
+
     def slide(self, key):
         self.page.locator("#viewer-threshold .irs-line").press(key)
 

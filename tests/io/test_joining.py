@@ -36,6 +36,12 @@ def test_metadata_layouts(text):
     assert column({"m": text}) == [10, 20, 30]
 
 
+@pytest.mark.parametrize("title", ["Sample sheet", "Sample sheet,"])
+def test_a_title_above_two_columns_is_not_the_header(tables, counts, title):
+    sheet = tables["metadata"][["status"]].rename_axis("Plot").to_csv()
+    assert study_of({"t": counts, "m": f"{title}\n{sheet}"}).dataset.metadata.columns == ["status"]
+
+
 def test_a_metadata_file_without_a_header_loses_no_row():
     assert column({"m": "3-c\tsick\n1-a\twell\n2-b\twell\n"}, "column 2") == [
         "well",

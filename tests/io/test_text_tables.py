@@ -74,6 +74,7 @@ def test_nonsense_is_read_or_explained_and_never_crashes(content):
         "group,sample,OTU1,OTU2,OTU3\nx,A,5,0,1200\nx,B,7,3,0\ny,C,0,4,900\n",
         "#OTU ID\tA\tB\tC\ttaxonomy\nOTU1\t5\t7\t0\tk__X;p__Y\n"
         "OTU2\t0\t3\t4\nOTU3\t1200\t0\t900\tk__X\n",
+        "diet,x,x,x\notu,A,B,C\nOTU1,5,7,0\nOTU2,0,3,4\nOTU3,1200,0,900\n",
         "label\tGroup\tnumOtus\tOTU1\tOTU2\tOTU3\n0.01\tA\t3\t5\t0\t1200\n0.01\tB\t3\t7\t3\t0\n"
         "0.01\tC\t3\t0\t4\t900\n0.03\tA\t2\t5\t1200\n0.03\tB\t2\t7\t3\n0.03\tC\t2\t0\t904\n",
         "name,taxonomy_id,taxonomy_lvl,A_num,A_frac,B_num,B_frac,C_num,C_frac\n"
@@ -104,6 +105,31 @@ def test_labels_among_the_taxa_become_metadata(tables, counts, flip, with_ids):
     dataset = study_of({"t": text}).dataset
     np.testing.assert_array_equal(dataset.values, counts)
     assert dataset.metadata.columns.tolist() == ["field", "scabby"]
+
+
+@pytest.mark.parametrize("first", [False, True])
+@pytest.mark.parametrize("values", [[1, 2], [-0.5, 2.25, 7.1, 3], ["clean", "scab"]])
+def test_codes_measurements_and_words_at_either_end_are_labels(counts, values, first):
+    counts.insert(0 if first else 60, "tuber", np.resize(values, 200))
+    dataset = study_of({"t": counts.to_csv(index=False)}).dataset
+    assert (dataset.n_taxa, dataset.scale) == (60, "counts")
+    assert dataset.metadata["tuber"][: len(values)].tolist() == values
+
+
+def test_a_sparse_last_row_is_no_footer():
+    header = "taxon," + ",".join(f"S{n}" for n in range(12))
+    dataset = study_of(
+        {"t": f"{header}\nOTU1{',5' * 12}\nOTU2{',6' * 12}\nNew species,3{',' * 11}\n"}
+    ).dataset
+    assert dataset.taxa[-1] == "New species"
+
+
+def test_measurements_alone_are_not_taken_for_abundances(tables):
+    soil = tables["metadata"].assign(
+        pH=np.linspace(5, 8, 200), nitrate=np.linspace(2, 90, 200), clay=1.5
+    )
+    with pytest.raises(InputError, match="no abundance table"):
+        study_of({"soil.csv": soil})
 
 
 def test_a_rare_taxon_at_the_end_stays_a_taxon(counts):
@@ -140,6 +166,7 @@ def test_each_judgement_can_be_corrected(counts):
         ("sample,OTU1,OTU2\nA,0,0\nB,0,0\n", "Every abundance in it is 0"),
         (",a,b,c\nd,1,2,3\ne,2,3,1\nf,3,1,2\n", "rows or the columns"),
         ("sample,OTU1,OTU2\n", "no table"),
+        ("10.5\t90\t90\tU\t0\tunclassified\n89.5\t900\t5\tR\t1\troot\n", "Kraken report"),
         ("\n\n", "nothing in it"),
         (">read1\nACGTACGT\n", "holds sequences"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary data"),

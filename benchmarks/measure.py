@@ -1,0 +1,59 @@
+"""Timing and memory of fresh processes, and a browser on a fresh server."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from statistics import median
+from typing import Any
+
+from playwright.sync_api import sync_playwright
+
+from tests.browser.driver import Visit, launch
+from tests.helpers import ROOT, app_server
+
+DATA = ROOT.parent / "shared" / "data"
+
+_SCRIPT = """
+import json, time
+def peak():
+    return int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1000
+{setup}
+idle, wall, cpu = peak(), time.perf_counter(), time.process_time()
+{work}
+wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+print(json.dumps({{"wall": wall, "cpu": cpu, "peak": peak(), "added": peak() - idle}}))
+"""
+
+
+def in_fresh_process(setup: str, work: str, repeats: int) -> dict[str, float]:
+    """Return the median seconds and megabytes of `work`; `whole` includes Python's start."""
+    runs = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        script = _SCRIPT.format(setup=setup, work=work)
+        output = subprocess.check_output([sys.executable, "-c", script], text=True)
+        runs.append(json.loads(output.splitlines()[-1]) | {"whole": time.perf_counter() - start})
+    return {key: median(run[key] for run in runs) for key in runs[0]}
+
+
+def seconds(action: Callable[..., Any], *arguments: Any) -> float:
+    start = time.perf_counter()
+    action(*arguments)
+    return time.perf_counter() - start
+
+
+@contextmanager
+def fresh_app() -> Iterator[Callable[[], Visit]]:
+    """Start a server with an empty cache, and yield a way to open pages on it."""
+    with (
+        tempfile.TemporaryDirectory() as home,
+        app_server(TAXALOOM_HOME=home) as (address, _),
+        sync_playwright() as playwright,
+    ):
+        browser = launch(playwright)
+        time.sleep(4)  # a server in use has finished starting
+        yield lambda: Visit(browser, address)

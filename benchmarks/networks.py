@@ -1,0 +1,83 @@
+"""The four published methods, against the R engines of two of them.
+
+python -m benchmarks.networks RSCRIPT
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.measure import DATA, fresh_app, in_fresh_process, seconds
+
+_SETUP = """
+import taxaloom
+from core.networks.methods import DEFAULT_METHODS, METHODS
+from core.runtime.runner import run
+from core.runtime.warm_up import warm_up
+warm_up()
+dataset = taxaloom.read({table!r})
+"""
+_METHODS = """
+for name in DEFAULT_METHODS:
+    run(METHODS[name], dataset, METHODS[name].params(), cache=False)
+"""
+_API = "taxaloom.network(dataset, preset='published', cache=False)"
+_COMMAND = """
+import os, tempfile
+from taxaloom.cli import main
+with tempfile.TemporaryDirectory() as folder:
+    os.environ["TAXALOOM_HOME"] = folder
+    assert main(["network", {table!r}, "--preset", "published", "--out", folder]) == 0
+"""
+
+
+def originals(rscript: str, table: Path) -> float:
+    """Return the CPU seconds that R takes for glasso and SPRING."""
+    script = Path(__file__).with_name("originals.R")
+    lines = subprocess.check_output([rscript, script, table], text=True).splitlines()
+    for name, taken, edges in map(str.split, lines):
+        print(f"R {name}: {float(taken):.1f} CPU s, {edges} edges")
+    return sum(float(line.split()[1]) for line in lines)
+
+
+def ours(table: Path, baseline: float, repeats: int) -> None:
+    def show(name: str, wall: float, more: str = "") -> None:
+        print(f"  {name:<22} {wall:6.2f} s  {baseline / wall:5.0f}× {more}", flush=True)
+
+    setup = _SETUP.format(table=str(table))
+    for name, work in (("four methods", _METHODS), ("API, with consensus", _API)):
+        found = in_fresh_process(setup, work, repeats)
+        show(name, found["wall"], f"({found['cpu']:.2f} CPU s)")
+    found = in_fresh_process("", _COMMAND.format(table=str(table)), repeats)
+    show("whole command", found["whole"], f"(peak {found['peak']:.0f} MB)")
+    with fresh_app() as open_page:
+        visit = open_page()
+        visit.load(table)
+        visit.open("Network")
+        visit.page.select_option("#builder-preset", "published")
+        visit.page.wait_for_timeout(1000)
+        show("browser, Run to drawn", seconds(visit.run))
+        visit.page.wait_for_timeout(2000)
+        edges = visit.drawn("cy.edges().length")
+        moved = seconds(visit.slide, "ArrowRight") + seconds(visit.redraws, edges)
+        print(f"  {'moving the slider':<22} {moved:6.2f} s")
+
+
+def main(rscript: str) -> None:
+    potato = DATA / "potato" / "order.csv"
+    baseline = originals(rscript, potato)
+    print("Potato orders, 214 × 189; ratios are to R's time above")
+    ours(potato, baseline, repeats=5)
+    twins = pd.read_csv(DATA / "wide_twinsuk" / "counts.csv.gz", index_col=0)
+    with tempfile.TemporaryDirectory() as folder:
+        table = Path(folder) / "twins.csv"
+        twins[(twins > 0).sum().nlargest(1000).index].to_csv(table)
+        print("TwinsUK, 1,017 × 1,000; ratios are still to R's time for 189 taxa")
+        ours(table, baseline, repeats=1)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
