@@ -63,7 +63,7 @@ def main() -> None:
             pd.concat(copies, axis=axis).to_csv(
                 table, compression={"method": "gzip", "compresslevel": 1}
             )
-            large = read(table, repeats=1)
+            large = read(table, repeats=5 if axis == 0 else 1)
             growth = {key: large[key] / usual[key] for key in ("wall", "added")}
             print(f"  time × {growth['wall']:.1f}, memory × {growth['added']:.1f}")
         watch_a_neighbour(original)

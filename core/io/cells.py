@@ -45,8 +45,9 @@ class Cells:
         for row in rows:
             width = max(width, len(row))
             check_shape(len(coded) + 1, width)
-            coded.append(np.fromiter(map(code_of.__getitem__, row), np.int32, len(row)))
-        codes = np.full((len(coded), width), ABSENT, np.int32)
+            size = np.min_scalar_type(len(code_of) + len(row))
+            coded.append(np.fromiter(map(code_of.__getitem__, row), size, len(row)))
+        codes = np.full((len(coded), width), ABSENT, np.min_scalar_type(len(code_of)))
         for line, row_codes in zip(codes, coded, strict=True):
             line[: len(row_codes)] = row_codes
         texts = np.array([(text or "").strip() for text in code_of], object)
@@ -74,9 +75,8 @@ class Cells:
         return replace(self, codes=self.codes.T)
 
     def pick(self, rows: Flags, columns: Flags) -> Self:
-        """Keep the marked rows and columns, copying only if something goes."""
-        codes = self.codes if rows.all() else self.codes[rows]
-        return replace(self, codes=codes if columns.all() else codes.compress(columns, axis=1))
+        """Keep the marked rows and columns, without a copy where they lie together."""
+        return self[_as_index(rows)][:, _as_index(columns)]
 
     def text(self) -> Any:
         """Return the texts as a list, or as a list of rows."""
@@ -96,3 +96,9 @@ class Cells:
         numbers = np.full(len(self.texts), np.nan)
         numbers[used] = read_numbers(self.texts[used], counts_expected=counts_expected)
         return numbers[self.codes]
+
+
+def _as_index(keep: Flags) -> slice | Ints:
+    kept = np.flatnonzero(keep)
+    together = len(kept) and kept[-1] - kept[0] + 1 == len(kept)
+    return slice(kept[0], kept[-1] + 1) if together else kept

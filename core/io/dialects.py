@@ -47,7 +47,7 @@ def _with_columns(sheet: Sheet, columns: list[int]) -> Sheet:
 
 
 def _with_texts(cells: Cells, index: tuple[int | slice, int | slice], texts: list[str]) -> Cells:
-    codes = cells.codes.copy()
+    codes = cells.codes.astype(np.int32)
     codes[index] = len(cells.texts) + np.arange(len(texts))
     return Cells(
         codes,

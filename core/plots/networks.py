@@ -44,10 +44,13 @@ def network_figure(scene: Scene) -> go.Figure:
         ),
         {
             "x": labelled["x"].tolist(),
-            "y": (labelled["y"] + labelled["size"] / 2 + 0.7 * LABEL_PIXELS / zoom).tolist(),
+            "y": (labelled["y"] - labelled["size"] / 2 - 0.7 * LABEL_PIXELS / zoom).tolist(),
             "mode": "text",
             "text": [plain(label) for label in labelled["label"]],
-            "textfont": {"size": LABEL_PIXELS},
+            "textfont": {
+                "size": LABEL_PIXELS,
+                "shadow": "0 0 2px white, 0 0 2px white, 0 0 2px white",
+            },
             "hoverinfo": "skip",
             "showlegend": False,
         },

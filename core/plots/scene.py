@@ -66,7 +66,7 @@ def network_scene(
             "label": result.dataset.labels,
             "x": result.vote.positions[:, 0],
             "y": result.vote.positions[:, 1],
-            "size": (NODE_GAP * (0.2 + 0.65 * np.sqrt(amount / (amount.max() or 1)))).round(1),
+            "size": (NODE_GAP * (0.2 + 0.5 * np.sqrt(amount / (amount.max() or 1)))).round(1),
             "group": groups,
             "colour": [colours.get(group, MUTED) for group in groups],
         }
@@ -118,7 +118,7 @@ def _line_legend(min_votes: int, voters: int) -> dict[str, str]:
 
 def _label_zooms(nodes: pd.DataFrame) -> Floats:
     """Labels keep their size on screen, so magnifying parts them. Earlier nodes have priority."""
-    x, y = nodes["x"].to_numpy(), (nodes["y"] + nodes["size"] / 2).to_numpy()
+    x, y = nodes["x"].to_numpy(), (nodes["y"] - nodes["size"] / 2).to_numpy()
     half_width = (0.29 * LABEL_PIXELS * nodes["label"].str.len() + 6).to_numpy()
     zooms = np.zeros(len(nodes))
     for i in range(1, len(nodes)):

@@ -74,7 +74,8 @@ class NetworkWidget(CytoscapeWidget):  # type: ignore[misc]
         """Show a scene. While `layout_id` is the same, nodes stay where the user left them."""
         self.scene = {
             "layout": layout_id,
-            "nodes": scene.nodes.reset_index(names="id").to_dict("records"),
+            # Names sit above their nodes, so drawing from the top down keeps them uncovered.
+            "nodes": scene.nodes.sort_values("y").reset_index(names="id").to_dict("records"),
             "edges": scene.edges.to_numpy().tolist(),
         }
 

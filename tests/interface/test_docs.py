@@ -1,0 +1,28 @@
+import re
+import shlex
+from pathlib import Path
+
+from taxaloom.cli import main
+from tests.helpers import ROOT
+
+
+def test_the_manuals_commands_and_python_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    manual = (ROOT / "docs/usage.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"```(sh|python)\n(.*?)```", manual, re.DOTALL)
+    assert {language for language, _ in blocks} == {"sh", "python"}
+    for language, code in blocks:
+        if language == "python":
+            exec(code, {})
+            continue
+        for line in code.splitlines():
+            words = [
+                [*map(str, Path().glob(w))] if "*" in w else [w] for w in shlex.split(line)[1:]
+            ]
+            assert main([word for expanded in words for word in expanded]) == 0, line
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
