@@ -7,6 +7,8 @@ from core.runtime.workers import Workers
 from modules.consensus_viewer import consensus_viewer_server, consensus_viewer_ui
 from modules.data_filters import data_filters_server, data_filters_ui
 from modules.data_overview import data_overview_server, data_overview_ui
+from modules.feature_selection.results import selection_results_server, selection_results_ui
+from modules.feature_selection.sidebar import selection_sidebar_server, selection_sidebar_ui
 from modules.network_builder import network_builder_server, network_builder_ui
 from modules.shared.assets import STATIC_FOLDERS, brand, page_head
 from modules.shared.hosting import with_workers
@@ -20,6 +22,7 @@ page = ui.page_navbar(
         "Data", upload_ui("upload", data_filters_ui("filters"), data_overview_ui("overview"))
     ),
     ui.nav_panel("Network", network_builder_ui("builder", consensus_viewer_ui("viewer"))),
+    ui.nav_panel("Key taxa", selection_sidebar_ui("select", selection_results_ui("taxa"))),
     id="page",
     title=brand(),
     window_title="TaxaLoom",
@@ -30,11 +33,12 @@ page = ui.page_navbar(
 
 
 def server(inputs: Inputs, _outputs: Outputs, _session: Session) -> None:
-    workspace = Workspace(workers)
+    workspace = Workspace(workers, inputs.page)
     upload_server("upload", workspace)
     data_filters_server("filters", workspace)
     data_overview_server("overview", workspace)
     consensus_viewer_server("viewer", network_builder_server("builder", workspace))
+    selection_results_server("taxa", selection_sidebar_server("select", workspace))
 
     @reactive.effect
     @reactive.event(inputs.go_to)

@@ -27,6 +27,18 @@ idle, wall, cpu = peak(), time.perf_counter(), time.process_time()
 wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
 print(json.dumps({{"wall": wall, "cpu": cpu, "peak": peak(), "added": peak() - idle}}))
 """
+_READ = """
+import taxaloom
+from core.runtime.warm_up import warm_up
+warm_up()
+data = taxaloom.read(*{files!r})
+"""
+_COMMAND = """
+import tempfile
+from taxaloom.cli import main
+with tempfile.TemporaryDirectory() as folder:
+    assert main([*{arguments!r}, "--no-cache", "--out", folder]) == 0
+"""
 
 
 def in_fresh_process(setup: str, work: str, repeats: int) -> dict[str, float]:
@@ -38,6 +50,16 @@ def in_fresh_process(setup: str, work: str, repeats: int) -> dict[str, float]:
         output = subprocess.check_output([sys.executable, "-c", script], text=True)
         runs.append(json.loads(output.splitlines()[-1]) | {"whole": time.perf_counter() - start})
     return {key: median(run[key] for run in runs) for key in runs[0]}
+
+
+def api_call(files: list[str], work: str, repeats: int) -> dict[str, float]:
+    """Measure some code that finds the files read as `data`, and the kernels loaded."""
+    return in_fresh_process(_READ.format(files=files), work, repeats)
+
+
+def whole_command(arguments: list[str], repeats: int) -> dict[str, float]:
+    """Measure a `taxaloom` command, with no cache."""
+    return in_fresh_process("", _COMMAND.format(arguments=arguments), repeats)
 
 
 def seconds(action: Callable[..., Any], *arguments: Any) -> float:

@@ -10,28 +10,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.measure import DATA, fresh_app, in_fresh_process, seconds
+from benchmarks.measure import DATA, api_call, fresh_app, seconds, whole_command
 
-_SETUP = """
-import taxaloom
+_METHODS = """
 from core.networks.methods import DEFAULT_METHODS, METHODS
 from core.runtime.runner import run
-from core.runtime.warm_up import warm_up
-warm_up()
-dataset = taxaloom.read({table!r})
-"""
-_METHODS = """
 for name in DEFAULT_METHODS:
-    run(METHODS[name], dataset, METHODS[name].params(), cache=False)
+    run(METHODS[name], data, METHODS[name].params(), cache=False)
 """
-_API = "taxaloom.network(dataset, preset='published', cache=False)"
-_COMMAND = """
-import os, tempfile
-from taxaloom.cli import main
-with tempfile.TemporaryDirectory() as folder:
-    os.environ["TAXALOOM_HOME"] = folder
-    assert main(["network", {table!r}, "--preset", "published", "--out", folder]) == 0
-"""
+_API = "taxaloom.network(data, preset='published', cache=False)"
 
 
 def originals(rscript: str, table: Path) -> float:
@@ -47,11 +34,10 @@ def ours(table: Path, baseline: float, repeats: int) -> None:
     def show(name: str, wall: float, more: str = "") -> None:
         print(f"  {name:<22} {wall:6.2f} s  {baseline / wall:5.0f}× {more}", flush=True)
 
-    setup = _SETUP.format(table=str(table))
     for name, work in (("four methods", _METHODS), ("API, with consensus", _API)):
-        found = in_fresh_process(setup, work, repeats)
+        found = api_call([str(table)], work, repeats)
         show(name, found["wall"], f"({found['cpu']:.2f} CPU s)")
-    found = in_fresh_process("", _COMMAND.format(table=str(table)), repeats)
+    found = whole_command(["network", str(table), "--preset", "published"], repeats)
     show("whole command", found["whole"], f"(peak {found['peak']:.0f} MB)")
     with fresh_app() as open_page:
         visit = open_page()

@@ -24,6 +24,7 @@ from modules.shared.results import (
     section_ui,
     serve_downloads,
 )
+from modules.shared.run_panel import announce_result, once_there_is_a_result
 from modules.shared.settings_form import Choice, with_attributes
 from modules.shared.workspace import present
 
@@ -96,9 +97,7 @@ def consensus_viewer_ui() -> Tag:
             ),
         ],
     )
-    return ui.panel_conditional(
-        "output.ready",
-        tags.div(ui.output_text("ready"), hidden=""),
+    return once_there_is_a_result(
         network,
         section_ui("overlap", "Overlap between methods", 380),
         section_ui(
@@ -112,7 +111,6 @@ def consensus_viewer_ui() -> Tag:
         ),
         section_ui("methods", "Methods"),
         card("Notes on the data", ui.output_ui("data_notes")),
-        class_="stack",
     )
 
 
@@ -120,6 +118,7 @@ def consensus_viewer_ui() -> Tag:
 def consensus_viewer_server(
     inputs: Inputs, outputs: Outputs, session: Session, latest: Callable[[], Consensus | None]
 ) -> None:
+    announce_result(outputs, latest)
     min_votes = reactive.Value(1)
     chosen: reactive.Value[tuple[int, ...]] = reactive.Value(())
     colour_by = Choice(inputs, "colour_by")
@@ -152,11 +151,6 @@ def consensus_viewer_server(
     @reactive.calc
     def scene() -> Scene:
         return network_scene(view(), inputs.size_by(), colour_by() or MODULE, inputs.unlinked())
-
-    @outputs(suspend_when_hidden=False)
-    @render.text
-    def ready() -> str:
-        return "yes" if latest() else ""
 
     @render.text
     def summary() -> str:

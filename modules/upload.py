@@ -60,7 +60,7 @@ def upload_ui(filters: TagChild, overview: TagChild) -> TagList:
         tags.h1("See which microbes go together"),
         tags.p(
             "TaxaLoom runs four network methods on your OTU table, "
-            "and shows the links that they agree on.",
+            "shows the links that they agree on, and finds the taxa that mark a disease.",
             class_="lead",
         ),
         tags.div(

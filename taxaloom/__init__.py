@@ -5,12 +5,24 @@ from core.base.dataset import Dataset
 from core.base.errors import InputError
 from core.ecology.overview import Overview
 from core.networks.consensus import Consensus
-from taxaloom.api import example, explore, figures, inspect, network, read, save, to_networkx
+from core.selection.result import KeyTaxa
+from taxaloom.api import (
+    example,
+    explore,
+    figures,
+    inspect,
+    network,
+    read,
+    save,
+    select,
+    to_networkx,
+)
 
 __all__ = [
     "Consensus",
     "Dataset",
     "InputError",
+    "KeyTaxa",
     "Overview",
     "__version__",
     "example",
@@ -20,5 +32,6 @@ __all__ = [
     "network",
     "read",
     "save",
+    "select",
     "to_networkx",
 ]

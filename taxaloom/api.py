@@ -21,10 +21,16 @@ from core.networks.plan import NetworkParams
 from core.report.bundle import Bundle
 from core.report.networks import network_bundle, to_graph
 from core.report.overview import overview_bundle
+from core.report.selection import selection_bundle
 from core.runtime.examples import SIMULATED, example_files
 from core.runtime.runner import Listener, run
+from core.selection.key_taxa import SELECT
+from core.selection.plan import SelectParams
+from core.selection.result import KeyTaxa
+from core.selection.rules import Thresholds
 
 File = str | os.PathLike[str] | pd.DataFrame
+Result = Consensus | KeyTaxa | Overview
 
 
 def read(*files: File, **corrections: Any) -> Dataset:
@@ -75,12 +81,9 @@ def network(
         settings: `preset`; the filters, such as `rank` and `min_prevalence`; and a dictionary
             under any method's name, such as `sparcc={"threshold": 0.3}`.
     """
-    names = methods.split(",") if isinstance(methods, str) else methods
-    chosen = tuple(dict.fromkeys(name.strip().lower() for name in names if name.strip()))
-    by_method = {name: settings.pop(name) for name in METHODS if name in settings}
-    params = NetworkParams.checked({**settings, "methods": chosen, "method_settings": by_method})
+    params = NetworkParams.checked(_with_methods(settings, methods))
     if min_votes is not None:
-        check_min_votes(min_votes, len(chosen))
+        check_min_votes(min_votes, len(params.methods))
     result = run(
         CONSENSUS,
         _dataset(data),
@@ -91,6 +94,32 @@ def network(
         on_progress=on_progress,
     )
     return result if min_votes is None else result.at(min_votes)
+
+
+def select(
+    *data: Dataset | File,
+    methods: str | Iterable[str] = DEFAULT_METHODS,
+    seed: int = DEFAULT_SEED,
+    cores: int | None = None,
+    cache: bool = True,
+    on_progress: Listener | None = None,
+    **settings: Any,
+) -> KeyTaxa:
+    """Find the taxa that mark an outcome, by a statistical test, machine learning and networks.
+
+    Args:
+        data: A dataset, or files for `read`.
+        settings: `outcome`, with `case` and `control` or `cut` and `within`; `subject` and
+            `covariates`; `permutations` and `resamples`; thresholds such as `fdr`; and those
+            of `network`.
+    """
+    limits = {name: settings.pop(name) for name in Thresholds.model_fields if name in settings}
+    Thresholds.checked(limits)
+    params = SelectParams.checked(_with_methods(settings, methods))
+    result = run(
+        SELECT, _dataset(data), params, seed=seed, cores=cores, cache=cache, on_progress=on_progress
+    )
+    return result.at(**limits)
 
 
 def explore(
@@ -119,14 +148,12 @@ def explore(
     )
 
 
-def save(
-    result: Consensus | Overview, folder: str | os.PathLike[str], *, keep: Iterable[Path] = ()
-) -> None:
+def save(result: Result, folder: str | os.PathLike[str], *, keep: Iterable[Path] = ()) -> None:
     """Write a result's tables, `report.html` and `record.json`, never over a file in `keep`."""
     _bundle(result).write(Path(folder), list(keep))
 
 
-def figures(result: Consensus | Overview) -> dict[str, go.Figure]:
+def figures(result: Result) -> dict[str, go.Figure]:
     """Return the report's Plotly figures, by title."""
     sections = _bundle(result).sections()
     return {section.title: section.figure for section in sections if section.figure is not None}
@@ -137,8 +164,17 @@ def to_networkx(result: Consensus) -> "nx.Graph[str]":
     return to_graph(result)
 
 
-def _bundle(result: Consensus | Overview) -> Bundle:
+def _bundle(result: Result) -> Bundle:
+    if isinstance(result, KeyTaxa):
+        return selection_bundle(result)
     return network_bundle(result) if isinstance(result, Consensus) else overview_bundle(result)
+
+
+def _with_methods(settings: dict[str, Any], methods: str | Iterable[str]) -> dict[str, Any]:
+    names = methods.split(",") if isinstance(methods, str) else methods
+    chosen = tuple(dict.fromkeys(name.strip().lower() for name in names if name.strip()))
+    by_method = {name: settings.pop(name) for name in METHODS if name in settings}
+    return {**settings, "methods": chosen, "method_settings": by_method}
 
 
 def _dataset(data: Sequence[Dataset | File]) -> Dataset:

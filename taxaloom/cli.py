@@ -3,21 +3,21 @@
 import io
 import json
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from core import __version__
 from core.base.errors import InputError, counted, taxa_count
-from core.ecology.overview import Overview, OverviewParams
-from core.networks.consensus import Consensus
-from core.networks.methods import DEFAULT_METHODS, METHODS
+from core.ecology.overview import OverviewParams
 from core.networks.plan import NetworkParams
 from core.report.bundle import write_files
 from core.runtime.examples import EXAMPLES, example_files
 from core.runtime.runner import Progress
 from core.runtime.warm_up import warm_up
+from core.selection.plan import SelectParams
+from core.selection.rules import Thresholds
 from taxaloom import api, flags
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
@@ -67,18 +67,23 @@ def _parse(argv: list[str]) -> Namespace:
 
     network = command("network", _network)
     network.add_argument(
-        "--methods",
-        default=",".join(DEFAULT_METHODS),
-        metavar="A,B",
-        help=f"Any of {', '.join(METHODS)}. Default: %(default)s.",
-    )
-    network.add_argument(
         "--min-votes", type=int, metavar="N", help="How many must agree. Default: more than half."
     )
     flags.add_analysis(network, NetworkParams)
-    for name, method in METHODS.items():
-        group = network.add_argument_group(method.title, method.summary)
-        flags.add_options(group, method.params, prefix=f"{name}_")
+    flags.add_methods(network)
+
+    select = command("select", _select)
+    select.add_argument(
+        "--covariate",
+        dest="covariates",
+        action="append",
+        default=SUPPRESS,
+        metavar="NAME",
+        help="A metadata column, such as age or batch, that the test allows for.",
+    )
+    flags.add_analysis(select, SelectParams)
+    flags.add_options(select.add_argument_group("thresholds, which refit nothing"), Thresholds)
+    flags.add_methods(select)
 
     example = command("example", _example)
     example.add_argument("name", choices=EXAMPLES)
@@ -131,12 +136,19 @@ def _explore(args: Namespace) -> None:
 def _network(args: Namespace) -> None:
     """Infer a network by several methods, and keep the edges that they agree on."""
     dataset = api.read(*args.files, **flags.corrections(args))
-    settings = flags.given(args, NetworkParams)
-    for name, method in METHODS.items():
-        if changes := flags.given(args, method.params, prefix=f"{name}_"):
-            settings[name] = changes
+    settings = flags.given(args, NetworkParams) | flags.method_changes(args)
     result = api.network(dataset, min_votes=args.min_votes, **_running(args), **settings)
     _finish(result, args, result.summary)
+
+
+def _select(args: Namespace) -> None:
+    """Find the taxa that mark an outcome."""
+    dataset = api.read(*args.files, **flags.corrections(args))
+    settings = (
+        flags.given(args, SelectParams) | flags.given(args, Thresholds) | flags.method_changes(args)
+    )
+    result = api.select(dataset, **_running(args), **settings)
+    _finish(result, args, f"{result.network_summary}\n{result.summary}")
 
 
 def _example(args: Namespace) -> None:
@@ -171,6 +183,6 @@ def _show_progress(progress: Progress) -> None:
     )
 
 
-def _finish(result: Consensus | Overview, args: Namespace, summary: str) -> None:
+def _finish(result: api.Result, args: Namespace, summary: str) -> None:
     api.save(result, args.out, keep=args.files)
     print(*result.notes, summary, f"Results are in {args.out}; open report.html.", sep="\n")

@@ -8,6 +8,7 @@ from core.base.analysis import DEFAULT_SEED
 from core.base.errors import InputError, quote
 from core.base.params import Params
 from core.io.study import EVERY_FILE, ReadParams
+from core.networks.methods import DEFAULT_METHODS, METHODS
 from core.preprocess.prepare import DataParams
 
 
@@ -115,3 +116,23 @@ def add_analysis(parser: ArgumentParser, params: type[DataParams]) -> None:
         metavar="CONDITION",
         help="Keep the samples that meet this, such as site=ileum,rectum or 'age>=18'.",
     )
+
+
+def add_methods(parser: ArgumentParser) -> None:
+    """Add the choice of network methods, and each one's settings."""
+    parser.add_argument(
+        "--methods",
+        default=",".join(DEFAULT_METHODS),
+        metavar="A,B",
+        help=f"Any of {', '.join(METHODS)}. Default: %(default)s.",
+    )
+    for name, method in METHODS.items():
+        add_options(
+            parser.add_argument_group(method.title, method.summary), method.params, f"{name}_"
+        )
+
+
+def method_changes(args: Namespace) -> dict[str, Any]:
+    """Collect the settings given for each method, under its name."""
+    changes = {name: given(args, method.params, f"{name}_") for name, method in METHODS.items()}
+    return {name: values for name, values in changes.items() if values}

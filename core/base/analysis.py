@@ -43,8 +43,17 @@ class Context(Protocol):
     def progress(self, fraction: float, text: str = "") -> None:
         """Say how far the current task has come, from 0 to 1."""
 
-    def task(self, name: str) -> "Context":
-        """Return a context whose progress is shown under its own name."""
+    def task(self, name: str, subtasks: int = 0) -> "Context":
+        """Return a context whose progress is shown under its own name.
+
+        If it will start `subtasks` tasks of its own, they are folded into that one name.
+        """
+
+    def replicate(self, number: int) -> "Context":
+        """Return a context for one of many repeats inside `map`.
+
+        It has its own random numbers, and no cache, progress or further threads.
+        """
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """Apply a function on all cores, keeping the order. It must not draw from `rng`."""

@@ -37,6 +37,10 @@ class Params(BaseModel):
         except ValidationError as error:
             problem = error.errors()[0]
         name = str(problem["loc"][0])
+        if problem["type"] == "missing":
+            raise InputError(
+                f"Give the setting {quote(name)}: {cls.model_fields[name].description}"
+            )
         if name not in cls.model_fields:
             raise InputError(
                 f"{owner or 'This analysis'} has no setting {quote(name)}. "
@@ -67,7 +71,7 @@ class Params(BaseModel):
                     kind=str if choices else kind,
                     choices=choices,
                     optional=optional,
-                    default=field.default,
+                    default=None if field.is_required() else field.default,
                 )
             )
         return options

@@ -12,9 +12,9 @@ from core.base.errors import InputError, counted, taxa_count
 from core.base.network import Network
 from core.base.params import Params
 from core.networks.methods import METHODS
-from core.networks.plan import NetworkParams, left_out_sentences, plan_network
+from core.networks.plan import NetworkParams, Plan, left_out_sentences, plan_network
 from core.networks.topology import CENTRALITIES, top_share
-from core.networks.vote import VOTE, MethodError, Vote, VoteParams
+from core.networks.vote import VOTE, MethodError, Vote, VoteParams, majority
 from core.preprocess.prepare import prepare
 
 
@@ -175,7 +175,12 @@ def check_min_votes(min_votes: int, voters: int) -> None:
 
 
 def _consensus(dataset: Dataset, params: NetworkParams, context: Context) -> Consensus:
-    plan = plan_network(prepare(dataset, params, published=params.preset == "published"), params)
+    prepared = prepare(dataset, params, published=params.preset == "published")
+    return consensus_of(plan_network(prepared, params), params, context)
+
+
+def consensus_of(plan: Plan, params: NetworkParams, context: Context) -> Consensus:
+    """Carry out a plan, going on without any method that breaks down."""
     settings, left_out = dict(plan.settings), dict(plan.left_out)
     while settings:
         request = VoteParams(
@@ -188,8 +193,8 @@ def _consensus(dataset: Dataset, params: NetworkParams, context: Context) -> Con
             left_out[failure.name] = failure.reason
             del settings[failure.name]
         else:
-            majority = len(settings) // 2 + 1
-            return Consensus(plan.dataset, params, settings, left_out, vote, majority, context.seed)
+            least = majority(len(settings))
+            return Consensus(plan.dataset, params, settings, left_out, vote, least, context.seed)
     raise InputError(" ".join(left_out_sentences(left_out)))
 
 

@@ -22,7 +22,7 @@ class NetworkParams(DataParams):
         "recommended",
         title="Preset",
         description="“recommended” allows for sequencing depth in every method. "
-        "“published” repeats the CMIMN paper's settings.",
+        "“published” repeats the CMIMN paper's settings and rules.",
     )
     methods: tuple[str, ...] = DEFAULT_METHODS
     method_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)

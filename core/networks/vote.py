@@ -1,7 +1,7 @@
 """Run several methods on one table, count their votes, and describe the graphs that result."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -81,11 +81,10 @@ VOTE = Analysis("vote", _vote, VoteParams)
 
 
 def _run_method(name: str, settings: dict[str, Any], dataset: Dataset, context: Context) -> Network:
-    method = METHODS[name]
-    task = context.task(method.title)
+    task = context.task(METHODS[name].title)
     task.progress(0.02, "Starting")
     try:
-        network = task.run(method, dataset, method.params(**settings))
+        network = infer(name, settings, dataset, task)
     except MemoryError as error:
         task.progress(1, "Failed")
         raise MethodError(name, "it ran out of memory. Raise the minimum prevalence.") from error
@@ -95,6 +94,22 @@ def _run_method(name: str, settings: dict[str, Any], dataset: Dataset, context: 
         raise MethodError(name, f"it failed ({type(error).__name__}: {error}).") from error
     task.progress(1, f"{len(network):,} edges")
     return network
+
+
+def infer(name: str, settings: dict[str, Any], dataset: Dataset, context: Context) -> Network:
+    """Run one method. Taxa that are all but absent get no edges.
+
+    Within one class a taxon can be absent, and its clr then only mirrors each sample's mean.
+    """
+    network = context.run(METHODS[name], dataset, METHODS[name].params(**settings))
+    real = (dataset.prevalence[[network.source, network.target]] >= 2).all(axis=0)
+    source, target, weight = network.source[real], network.target[real], network.weight[real]
+    return replace(network, source=source, target=target, weight=weight)
+
+
+def majority(voters: int) -> int:
+    """Return the votes that an edge needs by default."""
+    return voters // 2 + 1
 
 
 def count_votes(networks: dict[str, Network]) -> pd.DataFrame:

@@ -3,63 +3,28 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
+from core.base.arrays import Floats
 from core.networks.consensus import Consensus
 from core.networks.methods import METHODS
+from core.plots.overlap import upset_figure
 from core.plots.scene import LABEL_PIXELS, SIGN_COLOURS, Scene
-from core.plots.theme import ACCENT, GRID, INK, MUTED, figure, plain
+from core.plots.theme import ACCENT, INK, MUTED, figure, plain
 from core.preprocess.transforms import clr
 
 _DASHES = {"solid": "solid", "dashed": "5px,3px", "dotted": "1.5px,3px"}
 _WIDTH, _HEIGHT, _LEGEND_WIDTH, _PADDING = 860, 680, 260, 70
-_MOST_COMBINATIONS = 20
 
 
 def network_figure(scene: Scene) -> go.Figure:
     """Draw a scene as vectors, with its legend, for reports and downloads."""
-    nodes = scene.nodes
-    low, high = (nodes[["x", "y"]].agg(end).fillna(0).to_numpy() for end in ("min", "max"))
-    frame = np.array([_WIDTH, _HEIGHT])
-    zoom = float(min(1.5, *((frame - [2 * _PADDING, _PADDING]) / np.maximum(high - low, 1))))
-    ranges = (low + high) / 2 + np.outer([-0.5, 0.5], frame / zoom)
-    labelled = nodes[nodes["label_zoom"] <= zoom]
+    zoom, ranges = viewport(scene.nodes, _WIDTH, _HEIGHT, _PADDING)
     traces = [
-        *_edge_traces(scene),
-        *(
-            {
-                "x": members["x"].tolist(),
-                "y": members["y"].tolist(),
-                "mode": "markers",
-                "marker": {
-                    "size": (members["size"] * zoom).tolist(),
-                    "color": scene.groups[str(group)],
-                    "opacity": 1,
-                },
-                "hovertext": [plain(label) for label in members["label"]],
-                "hoverinfo": "text",
-                "showlegend": False,
-            }
-            for group, members in nodes.groupby("group")
-        ),
-        {
-            "x": labelled["x"].tolist(),
-            "y": (labelled["y"] - labelled["size"] / 2 - 0.7 * LABEL_PIXELS / zoom).tolist(),
-            "mode": "text",
-            "text": [plain(label) for label in labelled["label"]],
-            "textfont": {
-                "size": LABEL_PIXELS,
-                "shadow": "0 0 2px white, 0 0 2px white, 0 0 2px white",
-            },
-            "hoverinfo": "skip",
-            "showlegend": False,
-        },
+        *scene_traces(scene, zoom, label_zoom=zoom),
         *(_key(name, "lines", line={"color": colour}) for name, colour in SIGN_COLOURS.items()),
-        *(
-            _key(n, "lines", line={"color": INK, "dash": _DASHES[s]})
-            for n, s in scene.lines.items()
-        ),
-        *(_key(n, "markers", marker={"color": c, "size": 11}) for n, c in scene.groups.items()),
+        *legend_traces(scene.groups, scene.lines),
     ]
     return figure(
         traces,
@@ -74,6 +39,52 @@ def network_figure(scene: Scene) -> go.Figure:
             | {"x": 0.02, "y": 0, "yanchor": "top", "font": {"size": 12}}
         ],
     )
+
+
+def viewport(nodes: pd.DataFrame, width: int, height: int, padding: int) -> tuple[float, Floats]:
+    """Return the zoom that fits nodes into so many pixels, and the corners then in view."""
+    low, high = (nodes[["x", "y"]].agg(end).fillna(0).to_numpy() for end in ("min", "max"))
+    frame = np.array([width, height])
+    zoom = float(min(1.5, *((frame - [2 * padding, padding]) / np.maximum(high - low, 1))))
+    return zoom, (low + high) / 2 + np.outer([-0.5, 0.5], frame / zoom)
+
+
+def scene_traces(scene: Scene, zoom: float, label_zoom: float) -> list[dict[str, Any]]:
+    """Return a scene's edges, its nodes, and the labels that have room at `label_zoom`."""
+    labelled = scene.nodes[scene.nodes["label_zoom"] <= label_zoom]
+    circles = [
+        {"x": nodes["x"].tolist(), "y": nodes["y"].tolist(), "mode": "markers", "showlegend": False}
+        | {
+            "marker": {
+                "size": (nodes["size"] * zoom).clip(lower=4).tolist(),
+                "color": scene.groups[str(group)],
+                "opacity": 1,
+            }
+        }
+        | {"hovertext": [plain(label) for label in nodes["label"]], "hoverinfo": "text"}
+        for group, nodes in scene.nodes.groupby("group")
+    ]
+    labels = {
+        "x": labelled["x"].tolist(),
+        "y": (labelled["y"] - labelled["size"] / 2 - 0.7 * LABEL_PIXELS / zoom).tolist(),
+        "mode": "text",
+        "text": [plain(label) for label in labelled["label"]],
+        "textfont": {"size": LABEL_PIXELS, "shadow": ", ".join(["0 0 2px white"] * 3)},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+    return [*_edge_traces(scene), *circles, labels]
+
+
+def legend_traces(groups: dict[str, str], lines: dict[str, str]) -> list[dict[str, Any]]:
+    """Return empty traces that put line styles and node colours in the legend."""
+    return [
+        *(
+            _key(name, "lines", line={"color": INK, "dash": _DASHES[s]})
+            for name, s in lines.items()
+        ),
+        *(_key(name, "markers", marker={"color": c, "size": 11}) for name, c in groups.items()),
+    ]
 
 
 def _edge_traces(scene: Scene) -> list[dict[str, Any]]:
@@ -98,40 +109,10 @@ def _key(name: str, mode: str, **style: Any) -> dict[str, Any]:
 
 
 def overlap_figure(result: Consensus) -> go.Figure:
-    """Draw an UpSet plot: a bar for each combination of methods, above the methods in it."""
-    overlap = result.overlap.head(_MOST_COMBINATIONS)
-    found = overlap[list(result.networks)].to_numpy(dtype=bool)
-    titles = [f"{METHODS[name].title} ({len(net):,})" for name, net in result.networks.items()]
-    column, row = np.indices(found.shape)
-    dots = {"mode": "markers", "yaxis": "y2", "hoverinfo": "skip"}
-    bars = {
-        "type": "bar",
-        "x": list(range(len(overlap))),
-        "y": overlap["edges"].tolist(),
-        "texttemplate": "%{y:,}",
-        "textposition": "outside",
-        "cliponaxis": False,
-        "hoverinfo": "skip",
-        "marker": {"color": np.where(found.sum(axis=1) >= result.min_votes, ACCENT, MUTED)},
-    }
-    traces = [
-        bars,
-        {"x": column.ravel(), "y": row.ravel(), "marker": {"color": GRID, "size": 11}, **dots},
-        *(
-            dots
-            | {"x": column[i][members], "y": row[i][members], "mode": "lines+markers"}
-            | {"marker": {"color": INK, "size": 11}, "line": {"color": INK}}
-            for i, members in enumerate(found)
-        ),
-    ]
-    return figure(
-        traces,
-        showlegend=False,
-        xaxis={"visible": False, "anchor": "y2", "fixedrange": True},
-        yaxis={"domain": [0.38, 1], "title": {"text": "Edges"}, "fixedrange": True},
-        yaxis2={"domain": [0, 0.34], "range": [len(titles) - 0.5, -0.5], "fixedrange": True}
-        | {"tickvals": list(range(len(titles))), "ticktext": titles, "showgrid": False},
-    )
+    """Draw how the methods' edges overlap; dark bars are in the consensus."""
+    titles = {name: METHODS[name].title for name in result.networks}
+    members = result.vote.pairs[list(titles)].ne(0).rename(columns=titles)
+    return upset_figure(members, "Edges", lambda found: found.sum(axis=1) >= result.min_votes)
 
 
 def pair_figure(result: Consensus, first: int, second: int) -> go.Figure:

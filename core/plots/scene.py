@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from core.base.arrays import Floats
+from core.base.arrays import Flags, Floats, Ints
 from core.networks.consensus import Consensus
 from core.networks.layout import NODE_GAP
 from core.plots.theme import MUTED, NEGATIVE, PALETTE, POSITIVE, class_colours
@@ -61,26 +61,30 @@ def network_scene(
     amount = degree if size_by == "degree" else result.dataset.mean_shares
     shown = (degree > 0) | unlinked
     groups, colours = _groups(result, measures["module"].tolist(), colour_by, shown.tolist())
-    nodes = pd.DataFrame(
-        {
-            "label": result.dataset.labels,
-            "x": result.vote.positions[:, 0],
-            "y": result.vote.positions[:, 1],
-            "size": (NODE_GAP * (0.2 + 0.5 * np.sqrt(amount / (amount.max() or 1)))).round(1),
-            "group": groups,
-            "colour": [colours.get(group, MUTED) for group in groups],
-        }
-    )[shown].sort_values("size", ascending=False, kind="stable")
-    nodes["label_zoom"] = _label_zooms(nodes)
+    nodes = sized_nodes(result.dataset.labels, result.vote.positions, amount, shown)
+    nodes["group"] = [groups[taxon] for taxon in nodes.index]
+    nodes["colour"] = nodes["group"].map(colours)
 
     pairs, voters = result.reported_pairs, len(result.networks)
     drawn = pairs.head(MAX_DRAWN_EDGES)
     edges = drawn[["source", "target"]].assign(
         colour=np.where(drawn["sign"] > 0, POSITIVE, NEGATIVE),
-        line=[_line(votes, voters) for votes in drawn["votes"]],
+        line=[line_style(votes, voters) for votes in drawn["votes"]],
     )
-    lines = _line_legend(result.min_votes, voters)
+    lines = line_legend(result.min_votes, voters)
     return Scene(nodes, edges, colours, lines, size_by, len(pairs) - len(drawn))
+
+
+def sized_nodes(
+    labels: list[str], positions: Floats, amount: Floats | Ints, shown: Flags
+) -> pd.DataFrame:
+    """Return the shown nodes, the largest first, without their groups and colours."""
+    size = (NODE_GAP * (0.2 + 0.5 * np.sqrt(amount / (amount.max() or 1)))).round(1)
+    nodes = pd.DataFrame(
+        {"label": labels, "x": positions[:, 0], "y": positions[:, 1], "size": size}
+    )
+    nodes = nodes[shown].sort_values("size", ascending=False, kind="stable")
+    return nodes.assign(label_zoom=_label_zooms(nodes))
 
 
 def _groups(
@@ -101,14 +105,14 @@ def _groups(
     return groups, {name: colour for name, colour in colours.items() if name in in_view}
 
 
-def _line(votes: int, voters: int) -> str:
+def line_style(votes: int, voters: int) -> str:
     return "solid" if votes == voters else "dashed" if 2 * votes > voters else "dotted"
 
 
-def _line_legend(min_votes: int, voters: int) -> dict[str, str]:
+def line_legend(min_votes: int, voters: int) -> dict[str, str]:
     votes_by_line: dict[str, list[int]] = {}
     for votes in range(voters, min_votes - 1, -1):
-        votes_by_line.setdefault(_line(votes, voters), []).append(votes)
+        votes_by_line.setdefault(line_style(votes, voters), []).append(votes)
     return {
         f"{votes[0] if len(votes) == 1 else f'{votes[-1]}–{votes[0]}'} of {voters} agree": line
         for line, votes in votes_by_line.items()

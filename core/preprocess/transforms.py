@@ -22,13 +22,19 @@ def clr(values: Floats, pseudocount: float = 1.0) -> Floats:
     return logs - logs.mean(axis=1, keepdims=True)
 
 
-def mclr(values: Floats) -> Floats:
-    """Return the modified clr: clr over the non-zero entries, raised so that the least is 1.
-
-    Zeros stay zero (Yoon, Gaynanova and Müller 2019, Front. Genet. 10:516).
-    """
+def nonzero_clr(values: Floats) -> Floats:
+    """Return the clr over each sample's non-zero entries, with zeros left at 0."""
     present = values > 0
     logs = np.log(values, out=np.zeros_like(values), where=present)
     logs -= logs.sum(axis=1, keepdims=True) / np.maximum(present.sum(axis=1, keepdims=True), 1)
+    return logs * present
+
+
+def mclr(values: Floats) -> Floats:
+    """Return the modified clr: `nonzero_clr`, raised so that the least non-zero entry is 1.
+
+    Zeros stay zero (Yoon, Gaynanova and Müller 2019, Front. Genet. 10:516).
+    """
+    logs = nonzero_clr(values)
     # Rounding keeps equal ratios tied, whatever order their sums were taken in.
-    return np.where(present, np.round(logs - logs[present].min(initial=0), 10) + 1, 0)
+    return np.where(values > 0, np.round(logs - logs.min(), 10) + 1, 0)

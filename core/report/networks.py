@@ -2,6 +2,7 @@
 
 import io
 import re
+from typing import Any
 
 import networkx as nx
 import pandas as pd
@@ -49,15 +50,30 @@ def network_bundle(result: Consensus) -> Bundle:
         record={
             "analysis": "network",
             "seed": result.seed,
-            "settings": result.params.model_dump(exclude={"method_settings"})
-            | {"min_votes": result.min_votes}
-            | {name: settings.model_dump() for name, settings in result.settings.items()},
+            "settings": network_settings(result),
             "left_out": result.left_out,
             "inputs": result.dataset.inputs,
             "reading": result.dataset.read_settings,
             "notes": result.notes,
         },
     )
+
+
+def network_settings(result: Consensus) -> dict[str, Any]:
+    """Return the settings that were really used, each method's under its name."""
+    by_method = {name: settings.model_dump() for name, settings in result.settings.items()}
+    return (
+        result.params.model_dump(exclude={"method_settings"})
+        | {"min_votes": result.min_votes}
+        | by_method
+    )
+
+
+def tick_table(marks: pd.DataFrame) -> pd.DataFrame:
+    """List the taxa with any mark, those with the most first."""
+    marks = marks[marks.any(axis=1)].sort_index()
+    marks = marks.loc[marks.sum(axis=1).sort_values(ascending=False, kind="stable").index]
+    return marks.map(lambda mark: "✓" if mark else "").rename_axis("Taxon").reset_index()
 
 
 def overlap_section(result: Consensus) -> Section:
@@ -94,17 +110,15 @@ def topology_section(result: Consensus) -> Section:
 
 def central_section(result: Consensus) -> Section:
     central = result.central_taxa.set_axis(result.dataset.labels)
-    central = central.loc[central.sum(axis=1).sort_values(ascending=False, kind="stable").index]
-    central = central[central.any(axis=1)]
-    table = central.map(lambda top: "✓" if top else "").rename(columns=CENTRALITY_TITLES)
+    table = tick_table(central.rename(columns=CENTRALITY_TITLES))
     everywhere = central.index[central.all(axis=1)]
-    if central.empty:
+    if table.empty:
         text = "No taxon is in the top 20% for any centrality under every method."
     else:
         text = "A tick marks a taxon in the top 20% for that centrality under every method."
         if len(everywhere):
             text += f" Ticked for all five: {listing(everywhere)}."
-    return Section("Central taxa", text, table=table.rename_axis("Taxon").reset_index())
+    return Section("Central taxa", text, table=table)
 
 
 def methods_section(result: Consensus) -> Section:

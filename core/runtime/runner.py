@@ -63,24 +63,39 @@ def run(
 class _LocalContext:
     analysis_name: str
     seed: int
-    threads: ThreadPoolExecutor
+    threads: ThreadPoolExecutor | None
     use_cache: bool
     on_progress: Listener | None
     task_name: str = ""
+    stream: tuple[int, ...] = ()
 
     @cached_property
     def rng(self) -> np.random.Generator:
-        return np.random.default_rng([self.seed, zlib.crc32(self.analysis_name.encode())])
+        return np.random.default_rng(
+            [self.seed, zlib.crc32(self.analysis_name.encode()), *self.stream]
+        )
 
     def progress(self, fraction: float, text: str = "") -> None:
         if self.on_progress:
             self.on_progress(Progress(self.task_name, fraction, text))
 
-    def task(self, name: str) -> Context:
-        return replace(self, task_name=name)
+    def task(self, name: str, subtasks: int = 0) -> Context:
+        task = replace(self, task_name=name)
+        fractions: dict[str, float] = {}
+
+        def fold(step: Progress) -> None:
+            fractions[step.task] = step.fraction
+            done = sum(fractions.values()) / subtasks
+            task.progress(done, step.task if done < 1 else "Done")
+
+        return replace(task, on_progress=fold) if subtasks else task
+
+    def replicate(self, number: int) -> Context:
+        stream = (*self.stream, number + 1)
+        return replace(self, threads=None, use_cache=False, on_progress=None, stream=stream)
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        return list(self.threads.map(function, items))
+        return list(self.threads.map(function, items) if self.threads else map(function, items))
 
     def run(self, analysis: Analysis[P, R], dataset: Dataset, params: P) -> R:
         def compute() -> R:

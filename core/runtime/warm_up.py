@@ -7,6 +7,7 @@ from core.networks.consensus import CONSENSUS
 from core.networks.methods import METHODS
 from core.networks.plan import NetworkParams
 from core.numerics.distances import bray_curtis_rows
+from core.numerics.trees import SortedColumns, tree_importance
 from core.runtime.runner import run
 from core.simulate.example import example_tables
 
@@ -17,3 +18,4 @@ def warm_up() -> None:
     study = read_study({"counts.csv": counts.to_csv().encode()}, ReadParams())
     run(CONSENSUS, study.dataset, NetworkParams(methods=tuple(METHODS)), cores=1, cache=False)
     bray_curtis_rows(np.ones((2, 2)), 0, 2, np.zeros((2, 2)))
+    tree_importance(SortedColumns.of(np.eye(2)), np.array([True, False]), np.random.default_rng(0))

@@ -83,11 +83,13 @@ class Choice:
     def __call__(self) -> str | None:
         return self._value() or None
 
-    def offer(self, options: Mapping[str, str], default: str | None = None) -> None:
-        """Replace the options, keeping the selection if it is among them."""
+    def offer(
+        self, options: Mapping[str, str], default: str | None = None, *, keep: bool = True
+    ) -> None:
+        """Replace the options. With `keep`, the selection stays if it is among them."""
         with reactive.isolate():
             kept = self._value()
-        picked = kept if kept and kept in options else default or next(iter(options))
+        picked = kept if keep and kept and kept in options else default or next(iter(options))
         self._options = options
         self._set(picked)
         ui.update_select(self._id, choices=options, selected=picked)

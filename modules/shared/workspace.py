@@ -1,5 +1,6 @@
 """What one visitor's pages have in common."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from shiny import reactive, req
@@ -15,11 +16,13 @@ class Workspace:
     """One visitor's study and filters. The Data page sets them, and the other pages read them.
 
     Attributes:
+        page: The name of the open page.
         filters: The values of `DataParams`, as typed and not yet checked.
         outcome: The metadata column that samples are compared by.
     """
 
-    def __init__(self, workers: Workers) -> None:
+    def __init__(self, workers: Workers, page: Callable[[], str]) -> None:
+        self.page = page
         self.workers = workers
         self.study: reactive.Value[Study | None] = reactive.Value(None)
         self.filters: reactive.Value[dict[str, Any]] = reactive.Value({})

@@ -46,6 +46,13 @@ class Visit:
         self.page.click("#builder-run")
         self.page.wait_for_function(f"{CANVAS}?.edges().length", timeout=300_000)
 
+    def find_key_taxa(self, outcome):
+        self.open("Key taxa")
+        self.page.select_option("#select-outcome", outcome)
+        self.shows("Compares", "#select-readiness")
+        self.page.click("#select-run")
+        self.page.locator("#taxa-table td").first.wait_for(timeout=300_000)
+
     def drawn(self, expression):
         return self.page.evaluate(f"(cy => {expression})({CANVAS})")
 

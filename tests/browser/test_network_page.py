@@ -89,7 +89,7 @@ def test_cancel_stops_the_worker_and_the_next_run_succeeds(visit, server, saved,
     )
     visit.open("Network")
     page.get_by_role("button", name="Advanced").click()
-    page.locator("summary", has_text="SPRING").click()
+    page.locator("summary:visible", has_text="SPRING").click()
     page.fill("#builder-spring_subsamples", "200")
     page.click("#builder-run")
     expect(page.locator(".progress-list > div", has_text="SPRING")).to_contain_text(
@@ -124,11 +124,11 @@ def test_the_run_button_says_why_it_cannot_run_and_old_results_are_marked(visit,
     expect(page.locator("#builder-status")).to_be_empty()
 
     page.get_by_role("button", name="Advanced").click()
-    page.locator("summary", has_text="CMIMN").click()
+    page.locator("summary:visible", has_text="CMIMN").click()
     page.fill("#builder-cmimn_cmi_quantile", "7")
     visit.shows("CMIMN “Final cut” is “7”")
     page.fill("#builder-cmimn_cmi_quantile", "0.95")
-    visit.shows("have changed since this network was made")
+    visit.shows("have changed since this result was made")
     run.click()
     visit.shows("top 5%")
     expect(page.locator("#builder-status")).to_be_empty()
@@ -147,7 +147,7 @@ def test_names_stay_text_on_every_page_and_in_the_report(visit, saved, tables, c
     for tab, figure in (("Composition", "composition"), ("Diversity", "diversity")):
         visit.open(tab)
         expect(page.locator(f"#overview-{figure}-figure")).to_contain_text(tag)
-    page.get_by_text("Labels").click()
+    page.get_by_text("Labels", exact=True).click()
     visit.pick("upload-labels", "Sim-E12")
     visit.shows("59 taxa")
     visit.open("Network")

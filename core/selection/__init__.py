@@ -1,0 +1,1 @@
+"""Which taxa mark an outcome, by machine learning, by network and by test."""

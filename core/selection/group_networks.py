@@ -1,0 +1,146 @@
+"""A consensus network for each class, on the same taxa, and whether the two differ."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.base.analysis import Analysis, Context
+from core.base.arrays import Flags, Floats
+from core.base.dataset import Dataset
+from core.base.params import Params
+from core.networks.consensus import Consensus, consensus_of
+from core.networks.layout import lay_out
+from core.networks.plan import NetworkParams, Plan
+from core.networks.vote import count_votes, infer, majority
+from core.numerics.two_groups import shuffled_labels
+from core.selection.outcome import CASE, design_of
+
+CLASSES = ("control", "case")
+SHARED = "shared"
+NETWORK_TASKS = ("Controls' network", "Cases' network")
+
+
+@dataclass(frozen=True)
+class GroupNetworks:
+    """The controls' network and the cases'.
+
+    Attributes:
+        pairs: The pairs that either reports: `source` and `target` (positions of taxa),
+            `found_in` (shared, control or case), and each class's votes and sign.
+        positions: One layout for both.
+    """
+
+    networks: tuple[Consensus, Consensus]
+    pairs: pd.DataFrame
+    positions: Floats
+
+    def pairs_of(self, taxon: int) -> pd.DataFrame:
+        """Return the pairs of the taxon at a position."""
+        return self.pairs[(self.pairs["source"] == taxon) | (self.pairs["target"] == taxon)]
+
+    @property
+    def methods(self) -> list[str]:
+        return shared_methods(self.networks)
+
+
+def shared_methods(networks: tuple[Consensus, Consensus]) -> list[str]:
+    """List the methods that voted in both classes."""
+    return [name for name in networks[0].networks if name in networks[1].networks]
+
+
+def class_networks(
+    plan: Plan, params: NetworkParams, context: Context
+) -> tuple[Consensus, Consensus]:
+    """Run the plan on the controls, then on the cases."""
+    case = plan.dataset.metadata[CASE].to_numpy()
+    controls, cases = (
+        consensus_of(
+            replace(plan, dataset=_class_samples(plan.dataset, rows)),
+            params,
+            context.task(task, subtasks=len(plan.settings) + 1),
+        )
+        for rows, task in zip((~case, case), NETWORK_TASKS, strict=True)
+    )
+    return controls, cases
+
+
+def compare(networks: tuple[Consensus, Consensus]) -> GroupNetworks:
+    """Overlay the two networks."""
+    ends = ["source", "target"]
+    sides = [
+        network.vote.pairs.set_index(ends)[["votes", "sign"]].add_prefix(f"{name}_")
+        for name, network in zip(CLASSES, networks, strict=True)
+    ]
+    pairs = pd.concat(sides, axis=1, sort=True).fillna(0).astype(int).reset_index()
+    votes = pairs[[f"{name}_votes" for name in CLASSES]].to_numpy()
+    agreement = (votes / [len(network.networks) for network in networks]).max(axis=1, initial=0)
+    source, target = pairs[ends].to_numpy().T
+    positions = lay_out(networks[0].dataset.n_taxa, source, target, agreement)
+    control, case = (votes >= [network.min_votes for network in networks]).T
+    pairs.insert(2, "found_in", np.select([control & case, case], [SHARED, "case"], "control"))
+    best_first = np.argsort(-votes.sum(axis=1), kind="stable")
+    reported = pairs.iloc[best_first[(control | case)[best_first]]]
+    return GroupNetworks(networks, reported.reset_index(drop=True), positions)
+
+
+def _class_samples(dataset: Dataset, rows: Flags) -> Dataset:
+    return replace(dataset, metadata=dataset.metadata[[]]).with_samples(rows)
+
+
+class DifferenceParams(Params):
+    settings: dict[str, dict[str, Any]]
+    permutations: int
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The share of their edges that the two networks have in common, really and by chance."""
+
+    observed: float
+    shuffled: Floats
+
+    @property
+    def p_value(self) -> float:
+        return float((1 + np.sum(self.shuffled <= self.observed)) / (1 + len(self.shuffled)))
+
+
+def _difference(dataset: Dataset, params: DifferenceParams, context: Context) -> Difference:
+    """Shuffle the labels, keeping the class sizes, and rebuild both networks each time.
+
+    Penalties are chosen once for each class size, on a shuffled split. They then owe nothing to
+    the real labels, so the real split is just one more shuffle if the classes do not differ.
+    """
+    case, subjects, _ = design_of(dataset)
+    pilot, *splits = (
+        shuffled_labels(case, subjects, context.rng) for _ in range(params.permutations + 1)
+    )
+
+    def fixed_settings(rows: Flags) -> dict[str, dict[str, Any]]:
+        samples, fixed = _class_samples(dataset, rows), {}
+        for name, settings in params.settings.items():
+            path = infer(name, settings, samples, context.replicate(0)).path
+            chosen = {} if path is None else {"penalty": path["penalty"][path["chosen"]].item()}
+            fixed[name] = settings | chosen
+        return fixed
+
+    context.progress(0.02, "Choosing penalties")
+    sides = context.map(fixed_settings, (~pilot, pilot))
+    splits.insert(0, case)
+
+    def overlap(number: int) -> float:
+        found = []
+        for rows, settings in zip((~splits[number], splits[number]), sides, strict=True):
+            samples, replicate = _class_samples(dataset, rows), context.replicate(number)
+            pairs = count_votes({n: infer(n, s, samples, replicate) for n, s in settings.items()})
+            pairs = pairs[pairs["votes"] >= majority(len(settings))]
+            found.append(set(pairs["source"] * dataset.n_taxa + pairs["target"]))
+        context.progress(number / len(splits), f"Shuffle {number} of {params.permutations}")
+        return len(found[0] & found[1]) / len(found[0] | found[1]) if any(found) else 1.0
+
+    observed, *shuffled = context.map(overlap, range(len(splits)))
+    return Difference(observed, np.array(shuffled))
+
+
+DIFFERENCE = Analysis("network difference", _difference, DifferenceParams)

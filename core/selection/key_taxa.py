@@ -1,0 +1,112 @@
+"""Gather the evidence on which taxa mark an outcome."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.base.analysis import Analysis, Context, P, R
+from core.base.arrays import Flags
+from core.base.dataset import Dataset
+from core.base.params import Params
+from core.networks.consensus import Consensus
+from core.networks.plan import Plan
+from core.networks.topology import CENTRALITIES
+from core.selection.association import ASSOCIATION
+from core.selection.group_networks import (
+    DIFFERENCE,
+    DifferenceParams,
+    class_networks,
+    compare,
+    shared_methods,
+)
+from core.selection.outcome import CASE, design_of
+from core.selection.plan import (
+    DIFFERENCE_TASK,
+    STABILITY_TASK,
+    TEST_TASK,
+    VOTERS_TASK,
+    SelectParams,
+    plan_selection,
+)
+from core.selection.result import KeyTaxa
+from core.selection.rules import Approaches, Support, Thresholds
+from core.selection.voters import RANKINGS, VoterParams
+
+_RESAMPLED_SHARE = 0.8
+
+
+def _select(study: Dataset, params: SelectParams, context: Context) -> KeyTaxa:
+    outcome, plan = plan_selection(study, params)
+    association = _as_task(context, TEST_TASK, ASSOCIATION, plan.dataset, Params())
+    approaches, networks = _approaches(plan, params, context)
+    difference = None
+    if params.permutations:
+        settings = {name: plan.settings[name].model_dump() for name in shared_methods(networks)}
+        request = DifferenceParams(settings=settings, permutations=params.permutations)
+        difference = _as_task(context, DIFFERENCE_TASK, DIFFERENCE, plan.dataset, request)
+    resampled = _resample(plan, params, context.task(STABILITY_TASK))
+    groups = compare(networks)
+    return KeyTaxa(
+        outcome,
+        params,
+        association,
+        approaches,
+        groups,
+        difference,
+        resampled,
+        context.seed,
+        Thresholds(),
+    )
+
+
+SELECT = Analysis("key taxa", _select, SelectParams, cached=False)
+
+
+def _as_task(
+    context: Context, name: str, analysis: Analysis[P, R], dataset: Dataset, params: P
+) -> R:
+    task = context.task(name)
+    task.progress(0.02, "Starting")
+    result = task.run(analysis, dataset, params)
+    task.progress(1, "Done")
+    return result
+
+
+def _approaches(
+    plan: Plan, params: SelectParams, context: Context
+) -> tuple[Approaches, tuple[Consensus, Consensus]]:
+    published = params.preset == "published"
+    labelled = replace(plan.dataset, metadata=plan.dataset.metadata[[CASE]])
+    places = _as_task(context, VOTERS_TASK, RANKINGS, labelled, VoterParams(published=published))
+    networks = class_networks(plan, params, context)
+    centralities = [
+        [
+            network.vote.by_method[name].nodes[list(CENTRALITIES)]
+            for name in shared_methods(networks)
+        ]
+        for network in networks
+    ]
+    return Approaches(places, np.array(centralities, float), common_scale=not published), networks
+
+
+def _resample(plan: Plan, params: SelectParams, context: Context) -> list[Support | Approaches]:
+    """Repeat whatever decides "key" under the preset."""
+    parts = [_some_subjects(plan.dataset, context.rng) for _ in range(params.resamples)]
+
+    def repeat(number: int) -> Support | Approaches:
+        dataset, replicate = plan.dataset.with_samples(parts[number]), context.replicate(number)
+        context.progress(number / len(parts), f"Resample {number + 1} of {len(parts)}")
+        if params.preset == "published":
+            return _approaches(replace(plan, dataset=dataset), params, replicate)[0]
+        return Support(replicate.run(ASSOCIATION, dataset, Params())["q_value"].to_numpy())
+
+    return context.map(repeat, range(len(parts)))
+
+
+def _some_subjects(dataset: Dataset, rng: np.random.Generator) -> Flags:
+    """Draw whole subjects, in the same share from the cases, the controls and those in both."""
+    case, subjects, _ = design_of(dataset)
+    kinds = np.isin(subjects, subjects[case]) + 2 * np.isin(subjects, subjects[~case])
+    strata = [np.unique(subjects[kinds == kind]) for kind in np.unique(kinds)]
+    drawn = [rng.choice(ids, round(_RESAMPLED_SHARE * len(ids)), replace=False) for ids in strata]
+    return np.isin(subjects, np.concatenate(drawn))

@@ -1,0 +1,229 @@
+"""Split the samples into cases and controls, and say exactly how."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from core.base.arrays import Flags, Floats, Ints
+from core.base.dataset import Dataset
+from core.base.errors import InputError, counted, listing, quote
+from core.base.params import Params
+from core.ecology.groups import is_measurement
+from core.numerics.two_groups import Comparison
+from core.preprocess.conditions import as_text, column_named, samples_where
+from core.preprocess.filters import drop_samples
+
+CASE, SUBJECT = "case", "subject"
+MIN_CLASS = 10
+_CONTROL = re.compile(
+    r"0|no?|false|neg(ative)?|non\b.*|healthy|normal|clean|c(on)?tro?l?s?|hc", re.I
+)
+_SUBJECT = re.compile(
+    r"(host.?)?(subject|patient|participant|individual|donor|mouse|animal|plant)(.?id)?", re.I
+)
+
+
+class OutcomeParams(Params):
+    outcome: str = Field(
+        title="Outcome", description="The metadata column that tells cases from controls."
+    )
+    case: str | None = Field(
+        None, title="Cases", description="The class, or classes with commas, counted as cases."
+    )
+    control: str | None = Field(
+        None, title="Controls", description="The class or classes to compare with. Empty: the rest."
+    )
+    cut: str | None = Field(
+        None,
+        title="Cut",
+        description="For a number: cases lie above “zero”, “median” or a value. "
+        "Empty: zero if a fifth of the samples are 0, otherwise the median.",
+    )
+    within: str | None = Field(
+        None, title="Median within", description="Take the median within each group of this column."
+    )
+    subject: str | None = Field(
+        None,
+        title="Subject",
+        description="The column that links repeated samples of one person, plant or plot, or "
+        "“none”. Empty: a column named like subject, patient or plant, if it has repeats.",
+    )
+    covariates: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Labelled samples.
+
+    Attributes:
+        dataset: The samples with a class. Their metadata is only `CASE`, `SUBJECT` as a number,
+            and the covariates as numbers, so that no other column affects a cache key.
+        names: What to call the controls and the cases.
+        column: The outcome's name.
+        remarks: Sentences on who was left out, and what the test allows for.
+    """
+
+    dataset: Dataset
+    names: tuple[str, str]
+    column: str
+    remarks: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        case, subjects, covariates = design_of(self.dataset)
+        if min(case.sum(), (~case).sum()) < MIN_CLASS:
+            raise InputError(
+                f"{self.description} Each class of {quote(self.column)} needs at least {MIN_CLASS} "
+                "samples: choose other classes, or loosen the filters."
+            )
+        if Comparison(np.zeros((len(case), 1)), case, subjects, covariates).information < 1:
+            raise InputError(
+                f"{self.description} That leaves too little to test: the subjects are too few, or "
+                f"the covariates give {quote(self.column)} away. Drop a covariate, or choose "
+                "another subject column."
+            )
+
+    @property
+    def description(self) -> str:
+        """The comparison in words, with counts."""
+        cases = int(self.dataset.metadata[CASE].sum())
+        compared = (
+            f"Compares {counted(cases, 'sample')} of {quote(self.names[1])} with "
+            f"{self.dataset.n_samples - cases:,} of {quote(self.names[0])}."
+        )
+        return " ".join([compared, *self.remarks])
+
+
+def design_of(dataset: Dataset) -> tuple[Flags, Ints, Floats]:
+    """Return the labels, subjects and covariates of an `Outcome`'s dataset."""
+    metadata = dataset.metadata
+    covariates = metadata.drop(columns=[CASE, SUBJECT]).to_numpy(float)
+    return metadata[CASE].to_numpy(), metadata[SUBJECT].to_numpy(), covariates
+
+
+def label_samples(dataset: Dataset, params: OutcomeParams) -> Outcome:
+    """Keep the samples of the two classes, or explain why no comparison can be made."""
+    metadata = dataset.metadata
+    column = column_named(metadata, params.outcome)
+    title = quote(column.name)
+    is_cut = params.cut or params.within or (is_measurement(column) and not params.case)
+    case, control, names = (_cut if is_cut else _classes)(metadata, column, params)
+    covariates = [column_named(metadata, name) for name in dict.fromkeys(params.covariates)]
+    unusable = {f"with no {title}": column.isna().to_numpy(), "in neither class": ~(case | control)}
+    unusable |= {f"with no {quote(c.name)}": c.isna().to_numpy() for c in covariates}
+    kept, remarks = np.ones(dataset.n_samples, bool), []
+    for reason, rows in unusable.items():
+        if lost := int(rows[kept].sum()):
+            remarks.append(f"Leaves out {lost:,} {reason}.")
+        dataset, kept = drop_samples(dataset, rows[kept], reason), kept & ~rows
+    name = params.subject or likely_subject(metadata.drop(columns=[column.name])) or "none"
+    subject = None if name.lower() == "none" else column_named(metadata, name)[kept]
+    design = _design(case[kept], subject, [covariate[kept] for covariate in covariates])
+    if subject is not None:
+        subjects = counted(design[SUBJECT].nunique(), "subject")
+        remarks.append(f"The test treats them as {subjects}, by {quote(subject.name)}.")
+    if covariates:
+        remarks.append(f"The test allows for {listing((c.name for c in covariates), 10)}.")
+    labelled = replace(dataset, metadata=design.set_axis(dataset.metadata.index))
+    return Outcome(labelled, names, str(column.name), tuple(remarks))
+
+
+def _classes(
+    metadata: pd.DataFrame, column: pd.Series, params: OutcomeParams
+) -> tuple[Flags, Flags, tuple[str, str]]:
+    text = as_text(column)
+    sizes = text[column.sort_values().index].value_counts(sort=False)
+    found = ", ".join(f"{quote(name)} ({size:,})" for name, size in sizes.head(12).items())
+    if len(sizes) < 2:
+        raise InputError(
+            f"{quote(column.name)} has only {found or 'missing values'} among these samples, and "
+            "two classes are needed. Choose another outcome, or loosen the filters."
+        )
+    if len(sizes) > 2 and not (params.case or params.control):
+        raise InputError(
+            f"{quote(column.name)} has {len(sizes)} classes: {found}. Choose which are the cases "
+            "(--case) and, unless all the rest are, which are the controls (--control)."
+        )
+    known = text.notna().to_numpy()
+    case, control = (
+        samples_where(metadata, f"{column.name}={names}") if names else None
+        for names in (params.case, params.control)
+    )
+    if case is None and control is None:
+        control = (text == likely_control(sizes.index.tolist())).to_numpy()
+    case = known & ~np.asarray(control) if case is None else case
+    control = known & ~case if control is None else control
+    if (case & control).any():
+        raise InputError("A class is among both the cases and the controls. Remove it from one.")
+
+    def name(rows: Flags) -> str:
+        classes = text[rows].unique()
+        joined = (
+            " + ".join(classes) if len(classes) <= 2 else "the rest" if rows is control else "cases"
+        )
+        return f"{column.name} {joined}" if pd.api.types.is_numeric_dtype(column) else joined
+
+    return case, control, (name(control), name(case))
+
+
+def _cut(
+    metadata: pd.DataFrame, column: pd.Series, params: OutcomeParams
+) -> tuple[Flags, Flags, tuple[str, str]]:
+    if not pd.api.types.is_numeric_dtype(column) or params.case or params.control:
+        raise InputError(
+            f"A cut needs a column of numbers, and no named classes. For {quote(column.name)}, "
+            "give either a cut or the classes."
+        )
+    cut = (params.cut or ("median" if params.within else likely_cut(column))).lower()
+    bound: float | pd.Series
+    if params.within:
+        if cut != "median":
+            raise InputError("Only the median can be taken within groups. Cut at the median.")
+        groups = column_named(metadata, params.within)
+        bound, shown = column.groupby(groups).transform("median"), f"its {groups.name} median"
+    else:
+        bound = {"zero": 0.0, "median": column.median()}.get(
+            cut, pd.to_numeric(cut, errors="coerce")
+        )
+        if not np.isfinite(bound):
+            raise InputError(f"The cut is {quote(cut)}, but should be zero, median or a number.")
+        shown = f"{bound:.4g}"
+    names = (f"{column.name} ≤ {shown}", f"{column.name} > {shown}")
+    return (column > bound).to_numpy(), (column <= bound).to_numpy(), names
+
+
+def likely_control(classes: list[str]) -> str:
+    """Return the class that is named like a control, or else the first."""
+    return min(classes, key=lambda name: not _CONTROL.fullmatch(name))
+
+
+def likely_cut(column: pd.Series) -> str:
+    """Cut at zero a score that is often 0, such as severity, and any other at the median."""
+    return "zero" if column.min() == 0 and (column == 0).sum() >= column.count() / 5 else "median"
+
+
+def likely_subject(metadata: pd.DataFrame) -> str | None:
+    """Return a column that is named like a subject and has repeats, if there is one."""
+    named = (name for name in metadata.columns if _SUBJECT.fullmatch(name))
+    return next((name for name in named if metadata[name].dropna().duplicated().any()), None)
+
+
+def _design(case: Flags, subject: pd.Series | None, covariates: list[pd.Series]) -> pd.DataFrame:
+    """A sample with no subject stands alone. Covariates are standardised, or coded 0/1."""
+    alone = np.arange(len(case))
+    codes = alone if subject is None else subject.factorize()[0]
+    design = {CASE: case, SUBJECT: pd.factorize(np.where(codes < 0, -1 - alone, codes))[0]}
+    for number, covariate in enumerate(covariates):
+        if is_measurement(covariate):
+            coded = ((covariate - covariate.mean()) / covariate.std()).to_frame()
+        elif covariate.nunique() > len(case) / 2:
+            raise InputError(
+                f"{quote(covariate.name)} is different for most samples, so it cannot be a "
+                "covariate. If it names subjects, choose it as the subject."
+            )
+        else:
+            coded = pd.get_dummies(covariate, drop_first=True, dtype=float)
+        design |= {f"covariate {number} {i}": part for i, part in enumerate(coded.to_numpy().T)}
+    return pd.DataFrame(design)

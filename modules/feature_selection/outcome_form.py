@@ -1,0 +1,134 @@
+"""Choose the outcome, and how it splits the samples into cases and controls."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+from htmltools import TagList
+from shiny import Inputs, Outputs, reactive, render, ui
+
+from core.base.errors import InputError
+from core.ecology.groups import grouping_columns, is_measurement
+from core.preprocess.conditions import as_text
+from core.selection.outcome import likely_control, likely_cut, likely_subject
+from modules.shared.elements import term
+from modules.shared.settings_form import Choice, number_input
+from modules.shared.workspace import Workspace
+
+_CUTS = {
+    "median": "the median",
+    "within": "the median within a group",
+    "zero": "zero",
+    "value": "a value",
+}
+
+
+def outcome_controls() -> TagList:
+    return TagList(
+        ui.input_select(
+            "outcome", term("Outcome", "The column that tells cases from controls."), []
+        ),
+        ui.div(ui.output_text("kind"), hidden=""),
+        ui.panel_conditional(
+            "output.kind === 'classes'",
+            ui.input_select("case", "Cases", []),
+            ui.input_select("control", "Compared with", []),
+            class_="stack",
+        ),
+        ui.panel_conditional(
+            "output.kind === 'number'",
+            ui.input_select("cut", "Cases lie above", []),
+            ui.panel_conditional(
+                "input.cut === 'value'", number_input("value", "Value", 0, step="any")
+            ),
+            ui.panel_conditional("input.cut === 'within'", ui.input_select("within", "Group", [])),
+            class_="stack",
+        ),
+    )
+
+
+def design_controls() -> TagList:
+    subject = "The column that links repeated samples of one person, plant or plot."
+    covariates = "Columns, such as age or batch, whose effect the statistical test removes."
+    return TagList(
+        ui.input_select("subject", term("Subject", subject), []),
+        ui.input_selectize(
+            "covariates",
+            term("Allow for", covariates),
+            [],
+            multiple=True,
+            options={"placeholder": "nothing"},
+        ),
+    )
+
+
+def outcome_form(
+    inputs: Inputs, outputs: Outputs, workspace: Workspace
+) -> Callable[[], dict[str, Any]]:
+    """Serve both sets of controls, and return a reader of the `OutcomeParams` in them."""
+    outcome, case, control, cut, within, subject = (
+        Choice(inputs, name) for name in ("outcome", "case", "control", "cut", "within", "subject")
+    )
+
+    def metadata() -> pd.DataFrame:
+        return workspace.dataset().metadata
+
+    def column() -> pd.Series | None:
+        return metadata().get(outcome())
+
+    @reactive.effect(priority=4)
+    def _offer_columns() -> None:
+        groups = {name: name for name in grouping_columns(metadata())}
+        outcome.offer(groups or {"": "No metadata to compare by"}, workspace.outcome(), keep=False)
+
+    @reactive.effect(priority=4)
+    def _offer_designs() -> None:
+        groups = grouping_columns(metadata())
+        within.offer({n: n for n in groups if not is_measurement(metadata()[n])} or {"": "None"})
+        repeated = [n for n in metadata().columns if metadata()[n].dropna().duplicated().any()]
+        subject.offer(
+            {"none": "Samples are independent"} | {n: n for n in repeated},
+            likely_subject(metadata()),
+            keep=False,
+        )
+        ui.update_selectize("covariates", choices=groups, selected=[])
+
+    @reactive.effect(priority=3)
+    def _offer_classes() -> None:
+        if (values := column()) is None:
+            return
+        if is_measurement(values):
+            cut.offer(_CUTS, likely_cut(values), keep=False)
+            return
+        sizes = as_text(values.sort_values()).value_counts(sort=False)
+        levels = {str(name): f"{name} ({size:,})" for name, size in sizes.items()}
+        healthy = likely_control(list(levels))
+        case.offer(levels, next(name for name in reversed(levels) if name != healthy), keep=False)
+
+    @reactive.effect(priority=2)
+    def _offer_controls() -> None:
+        if (values := column()) is not None and not is_measurement(values):
+            others = [
+                name for name in as_text(values.sort_values()).dropna().unique() if name != case()
+            ]
+            rest = {"": "All the rest"} if len(others) > 1 else {}
+            control.offer(rest | {name: name for name in others}, keep=False)
+
+    @outputs(suspend_when_hidden=False)
+    @render.text
+    def kind() -> str:
+        values = column()
+        return "" if values is None else "number" if is_measurement(values) else "classes"
+
+    def values() -> dict[str, Any]:
+        if (chosen := column()) is None:
+            raise InputError("Key taxa need an outcome. Add a metadata file on the Data page.")
+        covariates = [name for name in inputs.covariates() or () if name in metadata()]
+        common = {"outcome": outcome(), "subject": subject(), "covariates": covariates}
+        if not is_measurement(chosen):
+            return common | {"case": case(), "control": control()}
+        if cut() == "within":
+            return common | {"cut": "median", "within": within()}
+        return common | {"cut": str(inputs.value()) if cut() == "value" else cut()}
+
+    return values

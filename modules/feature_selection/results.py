@@ -1,0 +1,168 @@
+"""The Key taxa page's results: the ranked table, and the evidence behind it."""
+
+from collections.abc import Callable
+
+import pandas as pd
+from htmltools import Tag, TagChild, tags
+from shiny import Inputs, Outputs, Session, module, reactive, render, ui
+
+from core.base.errors import InputError
+from core.networks.topology import CENTRALITIES
+from core.plots import selection as plots
+from core.report import selection as cards
+from core.selection.group_networks import SHARED
+from core.selection.result import KeyTaxa
+from core.selection.rules import Thresholds
+from modules.shared.elements import card, menu, note_list, notice, term
+from modules.shared.results import (
+    EVERYTHING,
+    download_link,
+    section_server,
+    section_ui,
+    serve_downloads,
+)
+from modules.shared.run_panel import announce_result, once_there_is_a_result
+from modules.shared.settings_form import Choice, controls, typed_values
+from modules.shared.workspace import present
+
+_FILES = {
+    "taxa.csv": "Table (CSV)",
+    "report.html": "Report (HTML)",
+    EVERYTHING: "All tables and the report (ZIP)",
+}
+_COLUMNS = {
+    "log2 fold": "How much more abundant in the cases: 1 is twice as much, and −1 half.",
+    "q-value": "The false discovery rate at which the taxon would be just supported.",
+    "% of cases": "The share of the class's samples that hold the taxon.",
+    "ML votes": "Out of 28: seven machine-learning voters on four normalisations.",
+    "Chosen by": "Machine learning, a shift between the networks, or being a hub in one.",
+    "Score": "1 for the top 30% by votes on proportions, 2 for the top 30% by change in edges.",
+}
+
+
+@module.ui
+def selection_results_ui() -> Tag:
+    limits = controls(Thresholds)
+
+    def toolbar(*names: str) -> Tag:
+        return tags.div(*(limits[name] for name in names), class_="toolbar limits")
+
+    ranked = card(
+        "Key taxa",
+        ui.output_text("summary", container=tags.p),
+        ui.output_data_frame("table"),
+        tags.div(
+            tags.span("Click a row to see its taxon below."),
+            *(tags.span(term(name, meaning)) for name, meaning in _COLUMNS.items()),
+            class_="glossary small-print",
+        ),
+        tools=[
+            limits["fdr"],
+            menu("Download", *(download_link(n, label) for n, label in _FILES.items())),
+        ],
+    )
+    kinds = ui.input_select("found_in", None, [], width="auto")
+    tabs: dict[str, TagChild] = {
+        "Ranked table": [
+            ranked,
+            tags.div(
+                section_ui("abundance", "Abundance by class", 380),
+                section_ui("neighbourhood", "Partners in each network", 380),
+                class_="pair",
+            ),
+            section_ui("approaches", "Overlap between approaches", 340),
+            card("Notes", ui.output_ui("notes")),
+        ],
+        "Machine learning": [
+            toolbar("keep_share", "ml_min_votes"),
+            section_ui(
+                "votes",
+                "Machine-learning votes",
+                720,
+                download_link("votes.csv", "All votes (CSV)"),
+            ),
+        ],
+        "Networks by class": [
+            section_ui("groups", "Networks by class", plots.GROUP_FIGURE_HEIGHT),
+            section_ui(
+                "edges", "Edges", 0, download_link("edges.csv", "All edges (CSV)"), controls=kinds
+            ),
+        ],
+        "Network roles": [
+            toolbar("top_share"),
+            section_ui("shifts", "Network shift (Strategy 1)"),
+            toolbar(*(f"{name}_weight" for name in CENTRALITIES)),
+            section_ui(
+                "hubs",
+                "Network hubs (Strategy 2)",
+                0,
+                download_link("strategies.csv", "Scores (CSV)"),
+            ),
+        ],
+    }
+    panels = [ui.nav_panel(title, tags.div(tab, class_="stack")) for title, tab in tabs.items()]
+    return once_there_is_a_result(ui.output_ui("problem"), ui.navset_underline(*panels))
+
+
+@module.server
+def selection_results_server(
+    inputs: Inputs, outputs: Outputs, _session: Session, latest: Callable[[], KeyTaxa | None]
+) -> None:
+    announce_result(outputs, latest)
+    found_in = Choice(inputs, "found_in")
+
+    @reactive.calc
+    def view_or_problem() -> KeyTaxa | str:
+        try:
+            return present(latest()).at(**typed_values(inputs, Thresholds))
+        except InputError as error:
+            return str(error)
+
+    def view() -> KeyTaxa:
+        shown = view_or_problem()
+        return present(None if isinstance(shown, str) else shown)
+
+    @render.ui
+    def problem() -> Tag | None:
+        shown = view_or_problem()
+        return notice("danger", shown) if isinstance(shown, str) else None
+
+    @reactive.effect
+    def _offer_edge_kinds() -> None:
+        found_in.offer(plots.group_titles(present(latest())), SHARED)
+
+    @render.text
+    def summary() -> str:
+        return view().summary
+
+    @render.ui
+    def notes() -> Tag:
+        return note_list(view().notes)
+
+    @render.data_frame[pd.DataFrame]
+    def table() -> render.DataGrid[pd.DataFrame]:
+        return render.DataGrid(
+            cards.taxa_table(view()),
+            selection_mode="row",
+            width="100%",
+            height="360px",
+            summary=False,
+        )
+
+    @reactive.calc
+    def taxon() -> int:
+        """The position in the dataset of the clicked row's taxon, or of the first row's."""
+        rows = table.cell_selection()["rows"] if "table_cell_selection" in inputs else ()
+        row = rows[0] if rows and rows[0] < view().dataset.n_taxa else 0
+        return view().dataset.taxa.index(view().taxa.index[row])
+
+    section_server("abundance", lambda: cards.abundance_section(view(), taxon()))
+    section_server("neighbourhood", lambda: cards.neighbourhood_section(view(), taxon()))
+    section_server("approaches", lambda: cards.approaches_section(view()))
+    section_server("votes", lambda: cards.votes_section(view()))
+    section_server("groups", lambda: cards.groups_section(present(latest())))
+    section_server("edges", lambda: cards.edges_section(present(latest()), found_in() or SHARED))
+    section_server("shifts", lambda: cards.shifts_section(view()), {}, "ticks")
+    section_server("hubs", lambda: cards.hubs_section(view()), {}, "ticks")
+    names = [*_FILES, "votes.csv", "edges.csv", "strategies.csv"]
+    serve_downloads(outputs, lambda: cards.selection_bundle(view()), names)

@@ -1,0 +1,183 @@
+"""What every analysis page shares: Run and Cancel, why it cannot run, progress and staleness."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Generic
+
+from htmltools import Tag, TagChild, TagList, tags
+from shiny import Inputs, Outputs, reactive, render, req, ui
+
+from core.base.analysis import DEFAULT_SEED, Analysis, P, R
+from core.base.dataset import Dataset
+from core.base.errors import InputError
+from core.runtime.runner import check_seed, run
+from modules.shared.elements import notice, page_button, placeholder, term
+from modules.shared.job import Job
+from modules.shared.workspace import Workspace
+
+_CANCELLED = "The run was cancelled. The steps that had finished are kept for the next."
+_STALE = "The data or settings have changed since this result was made. Press Run to update it."
+
+
+@dataclass(frozen=True)
+class Readiness:
+    """What a run would use, what it would leave out, and the names of its progress bars."""
+
+    uses: str
+    warnings: Sequence[str]
+    tasks: Sequence[str]
+
+
+def run_buttons() -> TagList:
+    cancel_style = "btn-outline-danger cancel"
+    return TagList(
+        tags.div(
+            ui.input_action_button("run", "Run", class_="btn-primary", disabled=True),
+            ui.input_action_button("cancel", "Cancel", class_=cancel_style, disabled=True),
+            class_="run-buttons",
+        ),
+        ui.output_ui("readiness"),
+    )
+
+
+def seed_control() -> Tag:
+    return ui.input_numeric(
+        "seed", term("Seed", "The same seed gives the same result."), DEFAULT_SEED
+    )
+
+
+def analysis_page(sidebar: Sequence[TagChild], results: TagChild) -> TagChild:
+    return ui.layout_sidebar(
+        ui.sidebar(*sidebar, width=290), ui.output_ui("status"), results, fillable=False
+    )
+
+
+@dataclass(frozen=True)
+class _Request(Generic[P]):
+    dataset: Dataset
+    params: P
+    seed: int
+
+
+def run_panel(
+    inputs: Inputs,
+    outputs: Outputs,
+    workspace: Workspace,
+    *,
+    page: str,
+    analysis: Analysis[P, R],
+    params: Callable[[], P],
+    check: Callable[[Dataset, P], Readiness],
+    empty: tuple[str, str],
+) -> Callable[[], R | None]:
+    """Serve the controls of `run_buttons`, `seed_control` and `analysis_page`; return the result.
+
+    Args:
+        page: The page's name. Nothing is checked while another is open.
+        params: Reads the form, raising `InputError` if it is wrong.
+        check: Runs in a thread, raising `InputError` if the analysis could not run.
+        empty: The title and sentence shown until there is a result.
+    """
+    checker: Job[tuple[_Request[P], Readiness]] = Job()
+    job: Job[R] = Job()
+    started: reactive.Value[_Request[P] | None] = reactive.Value(None)
+    finished: reactive.Value[_Request[P] | None] = reactive.Value(None)
+    wanted = reactive.Value(False)
+
+    @reactive.calc
+    def request() -> _Request[P] | str:
+        if workspace.study() is None:
+            return "Load a table on the Data page first."
+        try:
+            check_seed(inputs.seed())
+            return _Request(workspace.dataset(), params(), inputs.seed())
+        except InputError as error:
+            return str(error)
+
+    def ready() -> Readiness | None:
+        checked = checker.result()
+        return checked[1] if checked and checked[0] == request() else None
+
+    def obstacle() -> str | None:
+        asked, error = request(), checker.error()
+        return asked if isinstance(asked, str) else str(error) if error else None
+
+    @reactive.effect(priority=1)
+    def _check() -> None:
+        if workspace.page() == page and not isinstance(asked := request(), str):
+            checker.in_thread(lambda: (asked, check(asked.dataset, asked.params)))
+
+    @reactive.effect
+    def _enable_buttons() -> None:
+        ui.update_action_button("run", disabled=bool(obstacle()) or job.running())
+        ui.update_action_button("cancel", disabled=not job.running())
+
+    @reactive.effect
+    @reactive.event(inputs.run)
+    def _want_a_run() -> None:
+        wanted.set(True)
+
+    @reactive.effect
+    def _run_once_checked() -> None:
+        req(wanted())
+        asked, readiness = request(), ready()
+        if readiness and not isinstance(asked, str):
+            started.set(asked)
+            work = partial(run, analysis, asked.dataset, asked.params, seed=asked.seed)
+            job.in_worker(workspace.workers, work, readiness.tasks)
+        if readiness or obstacle():
+            wanted.set(False)
+
+    @reactive.effect(priority=5)
+    @reactive.event(job.result)
+    def _note_request() -> None:
+        finished.set(started())
+
+    @reactive.effect
+    @reactive.event(inputs.cancel)
+    def _cancel() -> None:
+        job.cancel()
+
+    @outputs
+    @render.ui
+    def readiness() -> list[Tag]:
+        if problem := obstacle():
+            return [tags.p(problem, class_="blocked")]
+        if (found := ready()) is None:
+            return []
+        warnings = [tags.p(warning, class_="blocked") for warning in found.warnings]
+        return [tags.p(found.uses, class_="small-print"), *warnings]
+
+    @outputs
+    @render.ui
+    def status() -> TagChild:
+        if job.running():
+            return job.progress_bars()
+        messages = []
+        if error := job.error():
+            messages.append(notice("danger", str(error)))
+        elif job.cancelled():
+            messages.append(notice("info", _CANCELLED))
+        if job.result() is None:
+            hint = tags.p("Check the choices at the left, and press Run.")
+            way_on = hint if workspace.study() else page_button("Load a table", "Data")
+            messages.append(placeholder(empty[0], tags.p(empty[1]), way_on))
+        elif finished() != request():
+            messages.append(notice("warning", _STALE))
+        return messages
+
+    return job.result
+
+
+def once_there_is_a_result(*content: TagChild) -> Tag:
+    """Hide a panel until `announce_result` reports one."""
+    flag = tags.div(ui.output_text("ready"), hidden="")
+    return ui.panel_conditional("output.ready", flag, *content, class_="stack")
+
+
+def announce_result(outputs: Outputs, latest: Callable[[], object]) -> None:
+    @outputs(suspend_when_hidden=False)
+    @render.text
+    def ready() -> str:
+        return "" if latest() is None else "yes"

@@ -1,0 +1,83 @@
+import pandas as pd
+from playwright.sync_api import expect
+
+import taxaloom
+from core.io.export import csv_bytes
+from taxaloom.cli import main
+
+
+def test_from_the_potato_upload_to_the_downloaded_table(visit, shared, tmp_path):
+    page = visit.page
+    files = [shared / "data/potato/phylum.csv", shared / "data/potato/metadata.csv"]
+    expected = taxaloom.select(*files, outcome="pitted_scab", cache=False)
+    visit.load(*files)
+    visit.find_key_taxa("pitted_scab")
+    visit.shows("Compares 99 samples of “pitted_scab 1” with 115")
+    visit.shows(expected.summary)
+    assert (
+        main(["select", *map(str, files), "--outcome", "pitted_scab", "--out", str(tmp_path)]) == 0
+    )
+    downloaded = visit.download("Table (CSV)", "Key taxa")
+    assert downloaded == csv_bytes(expected.taxa) == (tmp_path / "taxa.csv").read_bytes()
+    columns = {"taxon", "ml_votes", "ml", "strategy1", "strategy2", "key", "effect", "q_value"}
+    assert columns < set(pd.read_csv(tmp_path / "taxa.csv").columns)
+
+    third = expected.taxa["label"].iloc[2]
+    page.locator("#taxa-table").get_by_text(third, exact=True).click()
+    visit.shows(f"{third} is about", "#taxa-abundance-text")
+    visit.shows(third, "#taxa-neighbourhood-text")
+    expect(page.locator("#taxa-abundance-figure .point")).to_have_count(214)
+
+    visit.open("Machine learning")
+    page.fill("#taxa-ml_min_votes", "3")
+    visit.shows(f"{expected.at(ml_min_votes=3).taxa['ml'].sum()} taxa got 3 or more")
+    visit.open("Networks by class")
+    visit.shows(expected.network_summary)
+    expect(page.locator("#taxa-groups-figure .subplot")).to_have_count(3)
+    page.select_option("#taxa-found_in", "case")
+    only_in_cases = (expected.edges["found_in"] == "case").sum()
+    expect(page.locator("#taxa-edges-rows tbody tr")).to_have_count(int(only_in_cases))
+    visit.open("Network roles")
+    page.fill("#taxa-top_share", "0.5")
+    page.fill("#taxa-betweenness_weight", "0")
+    hubs = expected.at(top_share=0.5, betweenness_weight=0).taxa["strategy2"].sum()
+    expect(page.locator("#taxa-hubs-rows tbody tr")).to_have_count(int(hubs))
+    expect(page.locator("#select-status")).to_be_empty()
+
+
+def test_outcomes_are_defined_and_refused_before_the_run(visit, saved, tables, counts):
+    page, tag = visit.page, "<img src=x class=leak>"
+    visit.load(*saved(counts=counts.add_prefix(tag)))
+    visit.open("Key taxa")
+    visit.shows("Key taxa need an outcome")
+    visit.open("Data")
+    metadata = tables["metadata"].assign(site=tag + tables["metadata"]["site"])
+    visit.upload(*saved(metadata=metadata), button="more")
+    visit.shows("200 with metadata")
+    visit.open("Key taxa")
+    visit.shows("100 samples of “diseased” with 100 of “healthy”")
+
+    page.select_option("#select-outcome", "age")
+    page.select_option("#select-cut", "within")
+    page.select_option("#select-within", "site")
+    visit.shows("“age > its site median”")
+    page.select_option("#select-cut", "value")
+    page.fill("#select-value", "78")
+    visit.shows("needs at least 10 samples")
+    expect(page.locator("#select-run")).to_be_disabled()
+
+    page.select_option("#select-outcome", "site")
+    page.select_option("#select-control", f"{tag}north")
+    page.get_by_role("button", name="Advanced").click()
+    page.fill("#select-permutations", "19")
+    page.fill("#select-resamples", "5")
+    visit.pick("select-covariates", "age")
+    visit.shows("in neither class. The test allows for “age”")
+    page.click("#select-run")
+    visit.shows("No key taxon")
+    visit.shows("% of resamples")
+    visit.shows(tag, "#taxa-table")
+    visit.open("Networks by class")
+    visit.shows("over 19 shuffles")
+    expect(page.locator("#taxa-groups-figure")).to_contain_text(f"Only in {tag}north")
+    expect(page.locator("img.leak")).to_have_count(0)
