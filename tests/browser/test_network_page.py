@@ -147,7 +147,7 @@ def test_names_stay_text_on_every_page_and_in_the_report(visit, saved, tables, c
     for tab, figure in (("Composition", "composition"), ("Diversity", "diversity")):
         visit.open(tab)
         expect(page.locator(f"#overview-{figure}-figure")).to_contain_text(tag)
-    page.get_by_text("Labels", exact=True).click()
+    page.get_by_text("Labels among the taxa").click()
     visit.pick("upload-labels", "Sim-E12")
     visit.shows("59 taxa")
     visit.open("Network")
