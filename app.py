@@ -5,6 +5,7 @@ from shiny import App, Inputs, Outputs, Session, reactive, ui
 from core.runtime.gate import Gate
 from core.runtime.workers import Workers
 from modules.consensus_viewer import consensus_viewer_server, consensus_viewer_ui
+from modules.cst_classifier.page import state_types_server, state_types_ui
 from modules.data_filters import data_filters_server, data_filters_ui
 from modules.data_overview import data_overview_server, data_overview_ui
 from modules.feature_selection.results import selection_results_server, selection_results_ui
@@ -23,6 +24,7 @@ page = ui.page_navbar(
     ),
     ui.nav_panel("Network", network_builder_ui("builder", consensus_viewer_ui("viewer"))),
     ui.nav_panel("Key taxa", selection_sidebar_ui("select", selection_results_ui("taxa"))),
+    ui.nav_panel("State types", state_types_ui("cst")),
     id="page",
     title=brand(),
     window_title="TaxaLoom",
@@ -33,12 +35,13 @@ page = ui.page_navbar(
 
 
 def server(inputs: Inputs, _outputs: Outputs, _session: Session) -> None:
-    workspace = Workspace(workers, inputs.page)
+    workspace = Workspace(workers, inputs.page, inputs.example)
     upload_server("upload", workspace)
     data_filters_server("filters", workspace)
     data_overview_server("overview", workspace)
     consensus_viewer_server("viewer", network_builder_server("builder", workspace))
     selection_results_server("taxa", selection_sidebar_server("select", workspace))
+    state_types_server("cst", workspace)
 
     @reactive.effect
     @reactive.event(inputs.go_to)

@@ -60,4 +60,4 @@ def network_builder_server(
             "Your network will appear here",
             "Taxa that rise and fall together, linked where several methods agree.",
         ),
-    )
+    ).result

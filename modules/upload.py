@@ -11,8 +11,8 @@ from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
 from core.io.limits import MAX_FILE_BYTES
 from core.io.study import CorrectableError, ReadParams, Study, read_study
-from core.runtime.examples import EXAMPLES, SIMULATED, example_files
-from modules.shared.elements import card, menu, notice, sends
+from core.runtime.examples import EXAMPLES, SIMULATED, STUDIES, example_files
+from modules.shared.elements import card, example_button, file_button, menu, notice, uploaded
 from modules.shared.job import Job
 from modules.shared.workspace import Workspace, present
 from modules.study_files import file_rows, study_card_body, study_headline
@@ -37,23 +37,10 @@ def _read(request: Request) -> tuple[Request, Study]:
     return request, read_study({**example, **request.files}, request.params)
 
 
-def _file_button(input_id: str, label: str, style: str) -> Tag:
-    control = ui.input_file(
-        input_id, None, multiple=True, button_label=label, placeholder="or drop them here"
-    )
-    return tags.div(control, class_=f"file-button {style}")
-
-
-def _example_button(name: str, label: str, style: str | None = None) -> Tag:
-    return tags.button(
-        sends(module.resolve_id("example"), name=name), label, type="button", class_=style
-    )
-
-
 @module.ui
 def upload_ui(filters: TagChild, overview: TagChild) -> TagList:
     potato = [
-        _example_button(f"potato-{rank}", label, "btn btn-outline-primary")
+        example_button(f"potato-{rank}", label, "btn btn-outline-primary")
         for rank, label in (("phylum", "Phyla"), ("class", "Classes"), ("order", "Orders"))
     ]
     welcome = tags.div(
@@ -67,7 +54,7 @@ def upload_ui(filters: TagChild, overview: TagChild) -> TagList:
             card(
                 "Upload",
                 tags.p("Your abundance table, with any metadata and taxonomy, all at once."),
-                _file_button("first", "Upload files", "large"),
+                file_button("first", "Upload files", "large"),
                 tags.p(
                     "CSV, TSV, Excel, BIOM, QIIME 2, mothur, DADA2, MetaPhlAn, Kraken or Bracken, "
                     f"just as your pipeline wrote them. Up to {MAX_FILE_BYTES // 10**6} MB each.",
@@ -77,7 +64,7 @@ def upload_ui(filters: TagChild, overview: TagChild) -> TagList:
             card(
                 "No data at hand?",
                 tags.p("A simulated study of 200 samples, which works offline."),
-                _example_button(SIMULATED, "Try an example", "btn btn-primary"),
+                example_button(SIMULATED, "Try an example", "btn btn-primary"),
                 tags.p("Or download a published study of soil and potato scab, by"),
                 tags.div(*potato, class_="tools"),
             ),
@@ -89,9 +76,9 @@ def upload_ui(filters: TagChild, overview: TagChild) -> TagList:
         ui.output_text("headline", inline=True),
         ui.output_ui("study"),
         tools=[
-            _file_button("more", "Add files", "small"),
-            _file_button("other", "New study", "small"),
-            menu("Examples", *(_example_button(name, ex.title) for name, ex in EXAMPLES.items())),
+            file_button("more", "Add files", "small"),
+            file_button("other", "New study", "small"),
+            menu("Examples", *(example_button(name, ex.title) for name, ex in STUDIES.items())),
         ],
     )
     return TagList(
@@ -110,7 +97,7 @@ def upload_ui(filters: TagChild, overview: TagChild) -> TagList:
 
 @module.server
 def upload_server(
-    inputs: Inputs, _outputs: Outputs, _session: Session, workspace: Workspace
+    inputs: Inputs, _outputs: Outputs, session: Session, workspace: Workspace
 ) -> None:
     job: Job[tuple[Request, Study]] = Job()
     attempt = reactive.Value(Request({}))
@@ -122,14 +109,11 @@ def upload_server(
     def loaded() -> tuple[Request, Study]:
         return present(job.result())
 
-    def uploaded(input_id: str) -> dict[str, Path]:
-        return {file["name"]: Path(file["datapath"]) for file in inputs[input_id]()}
-
     def on_new_study(input_id: str) -> None:
         @reactive.effect
         @reactive.event(inputs[input_id])
         def _start_afresh() -> None:
-            start(Request(uploaded(input_id)))
+            start(Request(uploaded(inputs[input_id]())))
 
     on_new_study("first")
     on_new_study("other")
@@ -138,12 +122,12 @@ def upload_server(
     @reactive.event(inputs.more)
     def _add_files() -> None:
         request = loaded()[0]
-        start(replace(request, files={**request.files, **uploaded("more")}))
+        start(replace(request, files={**request.files, **uploaded(inputs.more())}))
 
     @reactive.effect
-    @reactive.event(inputs.example)
+    @reactive.event(workspace.example)
     def _load_example() -> None:
-        start(Request({}, inputs.example()["name"]))
+        start(Request({}, workspace.example()["name"]))
 
     @reactive.effect
     @reactive.event(inputs.correct)
@@ -170,12 +154,16 @@ def upload_server(
         workspace.study.set(loaded()[1])
         ui.update_navset("state", "study")
 
+    @reactive.effect
+    def _tell_other_pages() -> None:
+        workspace.reading.set(job.running())
+        if job.error():
+            ui.update_navset("page", "Data", session=session.root_scope())
+
     @render.ui
     def status() -> Tag | None:
-        if job.running():
-            return notice("info", tags.span(class_="spinner-border spinner-border-sm"), " Reading…")
-        if (error := job.error()) is None:
-            return None
+        if job.running() or (error := job.error()) is None:
+            return job.reading_notice()
         kept = " The study that was already loaded is unchanged." if job.result() else ""
         sheets = error.sheets if isinstance(error, CorrectableError) else []
         return notice(

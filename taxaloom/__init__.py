@@ -3,35 +3,36 @@
 from core import __version__
 from core.base.dataset import Dataset
 from core.base.errors import InputError
+from core.cst.classify import Classification
+from core.cst.model import Model
+from core.cst.training import Training
 from core.ecology.overview import Overview
 from core.networks.consensus import Consensus
 from core.selection.result import KeyTaxa
-from taxaloom.api import (
-    example,
-    explore,
-    figures,
-    inspect,
-    network,
-    read,
-    save,
-    select,
-    to_networkx,
-)
+from taxaloom.api import explore, figures, network, save, select, to_networkx
+from taxaloom.reading import example, inspect, read
+from taxaloom.state_types import classify, load_model, train_types
 
 __all__ = [
+    "Classification",
     "Consensus",
     "Dataset",
     "InputError",
     "KeyTaxa",
+    "Model",
     "Overview",
+    "Training",
     "__version__",
+    "classify",
     "example",
     "explore",
     "figures",
     "inspect",
+    "load_model",
     "network",
     "read",
     "save",
     "select",
     "to_networkx",
+    "train_types",
 ]

@@ -1,65 +1,35 @@
 """The functions that scripts call."""
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
-import pandas as pd
 import plotly.graph_objects as go
 
 from core.base.analysis import DEFAULT_SEED
 from core.base.dataset import Dataset
-from core.base.errors import InputError
+from core.cst.classify import Classification
+from core.cst.training import Training
 from core.ecology.overview import EXPLORE, Overview, OverviewParams
-from core.io.study import EVERY_FILE, ReadParams, Study, read_study
 from core.networks.consensus import CONSENSUS, Consensus, check_min_votes
 from core.networks.methods import DEFAULT_METHODS, METHODS
 from core.networks.plan import NetworkParams
 from core.report.bundle import Bundle
+from core.report.classification import classification_bundle
 from core.report.networks import network_bundle, to_graph
 from core.report.overview import overview_bundle
 from core.report.selection import selection_bundle
-from core.runtime.examples import SIMULATED, example_files
+from core.report.training import model_bundle
 from core.runtime.runner import Listener, run
 from core.selection.key_taxa import SELECT
 from core.selection.plan import SelectParams
 from core.selection.result import KeyTaxa
 from core.selection.rules import Thresholds
+from taxaloom.reading import File, dataset_from
 
-File = str | os.PathLike[str] | pd.DataFrame
-Result = Consensus | KeyTaxa | Overview
-
-
-def read(*files: File, **corrections: Any) -> Dataset:
-    """Read an abundance table with, in any order, its metadata and taxonomy.
-
-    Args:
-        files: Paths, or data frames whose index or first column holds the ids.
-        corrections: `roles` and `samples_in` (by file name), `scale`, `repair_ids`,
-            `label_columns` and `taxon_columns`. `samples_in` may be one word for all files.
-
-    Raises:
-        InputError: With the cause and the remedy, if the files make no study.
-    """
-    study = _study(files, corrections)
-    offers = [
-        f"{offer} To accept, use --repair-ids or repair_ids=True."
-        for offer in study.repairs_offered
-    ]
-    return study.dataset.noting(*offers)
-
-
-def inspect(*files: File, **corrections: Any) -> dict[str, Any]:
-    """Say what the files hold and how they were read. The arguments are those of `read`."""
-    return _study(files, corrections).summary()
-
-
-def example(name: str = SIMULATED) -> Dataset:
-    """Load "simulated", or download "potato-phylum", "potato-class" or "potato-order"."""
-    return read_study(example_files(name), ReadParams()).dataset
+Result = Classification | Consensus | KeyTaxa | Overview | Training
 
 
 def network(
@@ -86,7 +56,7 @@ def network(
         check_min_votes(min_votes, len(params.methods))
     result = run(
         CONSENSUS,
-        _dataset(data),
+        dataset_from(data),
         params,
         seed=seed,
         cores=cores,
@@ -117,7 +87,13 @@ def select(
     Thresholds.checked(limits)
     params = SelectParams.checked(_with_methods(settings, methods))
     result = run(
-        SELECT, _dataset(data), params, seed=seed, cores=cores, cache=cache, on_progress=on_progress
+        SELECT,
+        dataset_from(data),
+        params,
+        seed=seed,
+        cores=cores,
+        cache=cache,
+        on_progress=on_progress,
     )
     return result.at(**limits)
 
@@ -139,7 +115,7 @@ def explore(
     params = OverviewParams.checked(settings)
     return run(
         EXPLORE,
-        _dataset(data),
+        dataset_from(data),
         params,
         seed=seed,
         cores=cores,
@@ -165,6 +141,10 @@ def to_networkx(result: Consensus) -> "nx.Graph[str]":
 
 
 def _bundle(result: Result) -> Bundle:
+    if isinstance(result, Training):
+        return model_bundle(result.model, result)
+    if isinstance(result, Classification):
+        return classification_bundle(result)
     if isinstance(result, KeyTaxa):
         return selection_bundle(result)
     return network_bundle(result) if isinstance(result, Consensus) else overview_bundle(result)
@@ -175,32 +155,3 @@ def _with_methods(settings: dict[str, Any], methods: str | Iterable[str]) -> dic
     chosen = tuple(dict.fromkeys(name.strip().lower() for name in names if name.strip()))
     by_method = {name: settings.pop(name) for name in METHODS if name in settings}
     return {**settings, "methods": chosen, "method_settings": by_method}
-
-
-def _dataset(data: Sequence[Dataset | File]) -> Dataset:
-    files = [item for item in data if not isinstance(item, Dataset)]
-    if len(data) == 1 and isinstance(data[0], Dataset):
-        return data[0]
-    if len(files) < len(data):
-        raise InputError(
-            "Give either one dataset or some files. To join files, pass all to read()."
-        )
-    return read(*files)
-
-
-def _study(files: Sequence[File], corrections: dict[str, Any]) -> Study:
-    if not files:
-        raise InputError("Give at least one file: the abundance table.")
-    if isinstance(corrections.get("samples_in"), str):
-        corrections["samples_in"] = {EVERY_FILE: corrections["samples_in"]}
-    paths = [Path(file).expanduser() for file in files if not isinstance(file, pd.DataFrame)]
-    uses = Counter(path.name for path in set(paths))
-    named: dict[str, Path | bytes] = {
-        path.name if uses[path.name] == 1 else path.as_posix(): path for path in paths
-    }
-    for number, frame in enumerate(files, start=1):
-        if isinstance(frame, pd.DataFrame):
-            has_ids = frame.index.name is not None or not isinstance(frame.index, pd.RangeIndex)
-            # Copying joins the columns into one block, without which a wide frame writes slowly.
-            named[f"data frame {number}"] = frame.copy().to_csv(index=has_ids).encode()
-    return read_study(named, ReadParams.checked(corrections))

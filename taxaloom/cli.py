@@ -9,16 +9,18 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from core import __version__
+from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, taxa_count
+from core.cst.settings import ClassifyParams, Doubt, TrainParams
 from core.ecology.overview import OverviewParams
 from core.networks.plan import NetworkParams
 from core.report.bundle import write_files
 from core.runtime.examples import EXAMPLES, example_files
 from core.runtime.runner import Progress
-from core.runtime.warm_up import warm_up
+from core.runtime.warm_up import compile_everything
 from core.selection.plan import SelectParams
 from core.selection.rules import Thresholds
-from taxaloom import api, flags
+from taxaloom import api, flags, reading, state_types
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
@@ -48,10 +50,13 @@ def _parse(argv: list[str]) -> Namespace:
     parser.add_argument("--version", action="version", version=f"TaxaLoom {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(name: str, function: Any) -> ArgumentParser:
-        added = commands.add_parser(name, help=function.__doc__, description=function.__doc__)
-        added.set_defaults(command=function)
-        return added
+    leaves: dict[tuple[str, ...], ArgumentParser] = {}
+
+    def command(name: str, function: Any, group: Any = commands) -> ArgumentParser:
+        words, about = tuple(name.split()), function.__doc__
+        leaves[words] = group.add_parser(words[-1], help=about, description=about)
+        leaves[words].set_defaults(command=function)
+        return leaves[words]
 
     serve = command("serve", _serve)
     serve.add_argument(
@@ -85,14 +90,43 @@ def _parse(argv: list[str]) -> Namespace:
     flags.add_options(select.add_argument_group("thresholds, which refit nothing"), Thresholds)
     flags.add_methods(select)
 
+    cst = commands.add_parser("cst", help="Train on community state types, or assign them.")
+    actions = cst.add_subparsers(required=True, metavar="ACTION")
+    train = command("cst train", _train, actions)
+    for name, purpose in (
+        ("tune", "Samples that stop the training and calibrate it. All of FILE is then fitted."),
+        ("holdout", "With --tune: samples that are only scored."),
+        ("common-with", "Train only on the taxa that this other study also has."),
+    ):
+        more = " Repeat the flag for its metadata or taxonomy."
+        train.add_argument(
+            f"--{name}", type=Path, action="append", default=[], metavar="FILE", help=purpose + more
+        )
+    flags.add_analysis(train, TrainParams)
+
+    classify = command("cst classify", _classify, actions)
+    classify.add_argument(
+        "--model",
+        type=Path,
+        required=True,
+        metavar="PATH",
+        help="A model, or a table of centroids.",
+    )
+    classify.add_argument(
+        "--mapping", dest="edited", type=Path, metavar="FILE", help="An edited mapping.csv."
+    )
+    flags.add_options(classify, Doubt)
+    flags.add_analysis(classify, ClassifyParams)
+
     example = command("example", _example)
     example.add_argument("name", choices=EXAMPLES)
     example.add_argument("--out", type=Path, default=Path(), metavar="DIR", help="Default: here.")
 
     command("compile", _compile)
     # Only a command's own parser can take files both before and after flags.
-    if argv and argv[0] in commands.choices:
-        return commands.choices[argv[0]].parse_intermixed_args(argv[1:])
+    for words, leaf in leaves.items():
+        if tuple(argv[: len(words)]) == words:
+            return leaf.parse_intermixed_args(argv[len(words) :])
     return parser.parse_args(argv)
 
 
@@ -105,7 +139,7 @@ def _serve(args: Namespace) -> None:
 
 def _inspect(args: Namespace) -> None:
     """Say what some files hold, and how they are read."""
-    summary = api.inspect(*args.files, **flags.corrections(args))
+    summary = reading.inspect(*args.files, **flags.corrections(args))
     if args.json:
         print(json.dumps(summary, indent=2))
         return
@@ -128,14 +162,14 @@ def _inspect(args: Namespace) -> None:
 
 def _explore(args: Namespace) -> None:
     """Describe a study: depth, composition, diversity, PCoA and PERMANOVA."""
-    dataset = api.read(*args.files, **flags.corrections(args))
+    dataset = reading.read(*args.files, **flags.corrections(args))
     result = api.explore(dataset, **_running(args), **flags.given(args, OverviewParams))
     _finish(result, args, result.ordination.summary if result.ordination else "")
 
 
 def _network(args: Namespace) -> None:
     """Infer a network by several methods, and keep the edges that they agree on."""
-    dataset = api.read(*args.files, **flags.corrections(args))
+    dataset = reading.read(*args.files, **flags.corrections(args))
     settings = flags.given(args, NetworkParams) | flags.method_changes(args)
     result = api.network(dataset, min_votes=args.min_votes, **_running(args), **settings)
     _finish(result, args, result.summary)
@@ -143,12 +177,45 @@ def _network(args: Namespace) -> None:
 
 def _select(args: Namespace) -> None:
     """Find the taxa that mark an outcome."""
-    dataset = api.read(*args.files, **flags.corrections(args))
+    dataset = reading.read(*args.files, **flags.corrections(args))
     settings = (
         flags.given(args, SelectParams) | flags.given(args, Thresholds) | flags.method_changes(args)
     )
     result = api.select(dataset, **_running(args), **settings)
     _finish(result, args, f"{result.network_summary}\n{result.summary}")
+
+
+def _train(args: Namespace) -> None:
+    """Train classifiers of community state types, and save them as one model."""
+    corrections = flags.corrections(args)
+    dataset = reading.read(*args.files, **corrections)
+    alike = {key: corrections[key] for key in corrections.keys() - {"roles", "samples_in"}}
+    companions = [
+        file for file in args.files if not any(file.name in table for table in dataset.tables)
+    ]
+
+    def part(files: list[Path]) -> Dataset | None:
+        """A part given as one file shares the training table's metadata and taxonomy."""
+        return reading.read(*files, *companions * (len(files) == 1), **alike) if files else None
+
+    result = state_types.train_types(
+        dataset,
+        tune=part(args.tune),
+        holdout=part(args.holdout),
+        common_with=reading.read(*args.common_with) if args.common_with else None,
+        **_running(args),
+        **flags.given(args, TrainParams),
+    )
+    _finish(result, args, result.summary, *args.tune, *args.holdout, *args.common_with)
+
+
+def _classify(args: Namespace) -> None:
+    """Give each sample a community state type."""
+    model = state_types.load_model(args.model)
+    dataset = reading.read(*args.files, **flags.corrections(args))
+    settings = flags.given(args, ClassifyParams) | flags.given(args, Doubt)
+    result = state_types.classify(dataset, model=model, mapping=args.edited, **settings)
+    _finish(result, args, result.summary, args.model)
 
 
 def _example(args: Namespace) -> None:
@@ -160,7 +227,7 @@ def _example(args: Namespace) -> None:
 
 def _compile(_args: Namespace) -> None:
     """Compile the numerical kernels now, so that the first analysis need not."""
-    warm_up()
+    compile_everything()
 
 
 def _running(args: Namespace) -> dict[str, Any]:
@@ -183,6 +250,6 @@ def _show_progress(progress: Progress) -> None:
     )
 
 
-def _finish(result: api.Result, args: Namespace, summary: str) -> None:
-    api.save(result, args.out, keep=args.files)
+def _finish(result: api.Result, args: Namespace, summary: str, *other_inputs: Path) -> None:
+    api.save(result, args.out, keep=[*args.files, *other_inputs])
     print(*result.notes, summary, f"Results are in {args.out}; open report.html.", sep="\n")

@@ -5,6 +5,7 @@ from hypothesis import settings
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import sync_playwright
 
+import taxaloom
 from core.simulate.example import example_tables
 from tests.browser.driver import launch
 from tests.helpers import ROOT, dataset_of
@@ -58,6 +59,16 @@ def counts(tables):
 def simulated():
     made = example_tables()
     return dataset_of(made["counts"], made["metadata"], made["taxonomy"])
+
+
+@pytest.fixture(scope="session")
+def typed_study():
+    return taxaloom.example("simulated-types")
+
+
+@pytest.fixture(scope="session")
+def training(typed_study):
+    return taxaloom.train_types(typed_study, label="state_type")
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,6 @@
 """An analysis is a plain function of a dataset, its settings and a context."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
@@ -12,6 +12,7 @@ from core.base.params import Params
 P = TypeVar("P", bound=Params)
 R = TypeVar("R")
 T = TypeVar("T")
+Curve = Sequence[Sequence[float]]
 
 DEFAULT_SEED = 1
 
@@ -40,8 +41,8 @@ class Context(Protocol):
     def rng(self) -> np.random.Generator:
         """Random numbers that depend only on the seed and the analysis's name."""
 
-    def progress(self, fraction: float, text: str = "") -> None:
-        """Say how far the current task has come, from 0 to 1."""
+    def progress(self, fraction: float, text: str = "", curve: Curve = ()) -> None:
+        """Say how far the current task has come, from 0 to 1, with any values to draw meanwhile."""
 
     def task(self, name: str, subtasks: int = 0) -> "Context":
         """Return a context whose progress is shown under its own name.

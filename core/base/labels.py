@@ -13,7 +13,7 @@ LINEAGE = re.compile(
     r"|^\W*(?:Bacteria|Archaea|Eukaryota|Fungi|Viruses)[;|]"
     r"|^\W*[A-Za-z][^;|]*(?:[;|][^;|]*){2,}$"
 )
-_SERIAL = re.compile(r"[A-Za-z]{0,7}[_ .-]?\d+(?:\.\d+)?")
+SERIAL = re.compile(r"[A-Za-z]{0,7}[_ .-]?\d+(?:\.\d+)?")
 _LONGEST = 48
 
 
@@ -28,6 +28,11 @@ def taxon_labels(taxonomy: pd.DataFrame) -> list[str]:
     ]
 
 
+def is_opaque(taxon: str) -> bool:
+    """Say whether an id is a sequence, a hash or a serial number, and so names nothing."""
+    return any(pattern.fullmatch(taxon) for pattern in (SEQUENCE, HASH, SERIAL))
+
+
 def _label(taxon: str, lineage: list[str]) -> str:
     name = next(filter(None, reversed(lineage)), "")
     if SEQUENCE.fullmatch(taxon):
@@ -36,11 +41,11 @@ def _label(taxon: str, lineage: list[str]) -> str:
         label = f"{name or 'ASV'} {taxon[:6]}"
     elif name and LINEAGE.search(taxon):
         label = name if lineage[-1] else f"Unclassified {name}"
-        if _SERIAL.fullmatch(name) and len(lineage) > 1:
+        if SERIAL.fullmatch(name) and len(lineage) > 1:
             label = f"{lineage[-2]} {name}".strip()
     elif lineage and LINEAGE.search(taxon):
         label = "Unclassified"
-    elif name and name != taxon and _SERIAL.fullmatch(taxon):
+    elif name and name != taxon and SERIAL.fullmatch(taxon):
         label = f"{name} {taxon}"
     else:
         label = taxon

@@ -2,12 +2,17 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
-from core.preprocess.conditions import as_text
+from core.base.arrays import Ints
+from core.preprocess.conditions import as_text, column_named
 
 _MOST_NUMERIC_LEVELS = 8
 _OUTCOME = re.compile("outcome|response|status|disease|diagnosis|^dx$|group|treatment|label", re.I)
+_SUBJECT = re.compile(
+    r"(host.?)?(subject|patient|participant|individual|donor|mouse|animal|plant)(.?id)?", re.I
+)
 
 
 def is_measurement(column: pd.Series) -> bool:
@@ -46,3 +51,25 @@ def likely_outcome(metadata: pd.DataFrame) -> str | None:
         if metadata[name].nunique() <= _MOST_NUMERIC_LEVELS
     ]
     return min(few, key=lambda name: not _OUTCOME.search(name), default=None)
+
+
+def likely_subject(metadata: pd.DataFrame) -> str | None:
+    """Return a column that is named like a subject and has repeats, if there is one."""
+    named = (name for name in metadata.columns if _SUBJECT.fullmatch(name))
+    return next((name for name in named if metadata[name].dropna().duplicated().any()), None)
+
+
+def subject_column(
+    metadata: pd.DataFrame, name: str | None, other_than: str | None
+) -> pd.Series | None:
+    """Return the named column, nothing for "none", or by default the likely one."""
+    taken = [column_named(metadata, other_than).name] if other_than else []
+    name = name or likely_subject(metadata.drop(columns=taken)) or "none"
+    return None if name.lower() == "none" else column_named(metadata, name)
+
+
+def subject_codes(subject: pd.Series | None, n_samples: int) -> Ints:
+    """Number the subjects from 0. A sample with no subject stands alone."""
+    alone = np.arange(n_samples)
+    codes = alone if subject is None else subject.factorize()[0]
+    return pd.factorize(np.where(codes < 0, -1 - alone, codes))[0]

@@ -20,3 +20,13 @@ def bray_curtis_rows(values: Floats, first: int, end: int, distances: Floats) ->
             for column in range(values.shape[1]):
                 difference += abs(values[a, column] - values[b, column])
             distances[a, b] = distances[b, a] = difference / (totals[a] + totals[b])
+
+
+def yue_clayton(first: Floats, second: Floats, elsewhere: Floats | float = 0.0) -> Floats:
+    """Return Σpq / (Σp² + Σq² − Σpq) for each row p of `first` and each row q of `second`.
+
+    `elsewhere` is each p's sum of squares over the taxa that have no column here.
+    """
+    products = first @ second.T
+    squares = (np.square(first).sum(axis=1) + elsewhere)[:, None] + np.square(second).sum(axis=1)
+    return products / np.maximum(squares - products, 1e-30)

@@ -13,7 +13,7 @@ POSITIVE, NEGATIVE = "#4d8fbf", "#d55e00"
 # Okabe and Ito's colours, then Paul Tol's: all stay apart for colour-blind readers.
 PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
-    *("#332288", "#999933", "#882255", "#f0e442"),
+    *("#332288", "#999933", "#882255", "#f0e442", "#117733", "#aa4499", "#444444"),
 )
 PLOT_CONFIG = {
     "responsive": True,

@@ -54,7 +54,9 @@ def prepare(dataset: Dataset, params: DataParams, *, published: bool = False) ->
     return filter_taxa(clean(dataset, params, published=published), params.min_prevalence)
 
 
-def clean(dataset: Dataset, params: DataParams, *, published: bool = False) -> Dataset:
+def clean(
+    dataset: Dataset, params: DataParams, *, published: bool = False, keep_empty: bool = False
+) -> Dataset:
     """Remove foreign reads and unwanted samples, and sum to the rank. Rare taxa stay."""
     wanted = dataset.metadata
     if params.controls:
@@ -64,7 +66,8 @@ def clean(dataset: Dataset, params: DataParams, *, published: bool = False) -> D
     for condition in params.where:
         fails = dataset.metadata.index.isin(wanted.index[~samples_where(wanted, condition)])
         dataset = drop_samples(dataset, fails, f"not meeting {quote(condition)}")
-    dataset = drop_samples(dataset, dataset.totals.min(axis=1) == 0, "with no reads")
+    if not keep_empty:
+        dataset = drop_samples(dataset, dataset.totals.min(axis=1) == 0, "with no reads")
     if params.min_depth:
         if dataset.scale != "counts":
             raise InputError(

@@ -19,7 +19,18 @@ from core import __version__
 from core.base.errors import InputError
 from core.plots.theme import FONT, PLOT_CONFIG
 
-_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "networkx", "rustworkx", "scikit-bio")
+_LIBRARIES = (
+    "numpy",
+    "scipy",
+    "pandas",
+    "numba",
+    "networkx",
+    "rustworkx",
+    "scikit-bio",
+    "scikit-learn",
+    "torch",
+    "pacmap",
+)
 
 
 @dataclass(frozen=True)

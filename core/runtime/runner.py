@@ -11,7 +11,7 @@ import numpy as np
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
-from core.base.analysis import DEFAULT_SEED, Analysis, Context, P, R, T
+from core.base.analysis import DEFAULT_SEED, Analysis, Context, Curve, P, R, T
 from core.base.dataset import Dataset
 from core.base.errors import InputError, quote
 from core.runtime.cache import cached, result_key
@@ -23,6 +23,7 @@ class Progress(NamedTuple):
     task: str
     fraction: float
     text: str
+    curve: Curve = ()
 
 
 Listener = Callable[[Progress], None]
@@ -75,9 +76,9 @@ class _LocalContext:
             [self.seed, zlib.crc32(self.analysis_name.encode()), *self.stream]
         )
 
-    def progress(self, fraction: float, text: str = "") -> None:
+    def progress(self, fraction: float, text: str = "", curve: Curve = ()) -> None:
         if self.on_progress:
-            self.on_progress(Progress(self.task_name, fraction, text))
+            self.on_progress(Progress(self.task_name, fraction, text, curve))
 
     def task(self, name: str, subtasks: int = 0) -> Context:
         task = replace(self, task_name=name)

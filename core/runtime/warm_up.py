@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from core.cst.classifiers import Forest
+from core.cst.reference import pacmap_coordinates
 from core.io.study import ReadParams, read_study
 from core.networks.consensus import CONSENSUS
 from core.networks.methods import METHODS
@@ -19,3 +21,11 @@ def warm_up() -> None:
     run(CONSENSUS, study.dataset, NetworkParams(methods=tuple(METHODS)), cores=1, cache=False)
     bray_curtis_rows(np.ones((2, 2)), 0, 2, np.zeros((2, 2)))
     tree_importance(SortedColumns.of(np.eye(2)), np.array([True, False]), np.random.default_rng(0))
+    one, zero = np.ones(1, np.float32), np.zeros(1, np.int32)
+    Forest(zero, np.full((1, 2), -1, np.int32), zero, one, zero, one).scores(one[None])
+
+
+def compile_everything() -> None:
+    """Also compile PaCMAP's kernels, which are too slow to load in every worker."""
+    warm_up()
+    pacmap_coordinates(np.random.default_rng(0).random((50, 3), np.float32), seed=0)

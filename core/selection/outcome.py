@@ -11,7 +11,7 @@ from core.base.arrays import Flags, Floats, Ints
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote
 from core.base.params import Params
-from core.ecology.groups import is_measurement
+from core.ecology.groups import is_measurement, subject_codes, subject_column
 from core.numerics.two_groups import Comparison
 from core.preprocess.conditions import as_text, column_named, samples_where
 from core.preprocess.filters import drop_samples
@@ -20,9 +20,6 @@ CASE, SUBJECT = "case", "subject"
 MIN_CLASS = 10
 _CONTROL = re.compile(
     r"0|no?|false|neg(ative)?|non\b.*|healthy|normal|clean|c(on)?tro?l?s?|hc", re.I
-)
-_SUBJECT = re.compile(
-    r"(host.?)?(subject|patient|participant|individual|donor|mouse|animal|plant)(.?id)?", re.I
 )
 
 
@@ -118,8 +115,8 @@ def label_samples(dataset: Dataset, params: OutcomeParams) -> Outcome:
         if lost := int(rows[kept].sum()):
             remarks.append(f"Leaves out {lost:,} {reason}.")
         dataset, kept = drop_samples(dataset, rows[kept], reason), kept & ~rows
-    name = params.subject or likely_subject(metadata.drop(columns=[column.name])) or "none"
-    subject = None if name.lower() == "none" else column_named(metadata, name)[kept]
+    subject = subject_column(metadata, params.subject, other_than=params.outcome)
+    subject = None if subject is None else subject[kept]
     design = _design(case[kept], subject, [covariate[kept] for covariate in covariates])
     if subject is not None:
         subjects = counted(design[SUBJECT].nunique(), "subject")
@@ -204,17 +201,9 @@ def likely_cut(column: pd.Series) -> str:
     return "zero" if column.min() == 0 and (column == 0).sum() >= column.count() / 5 else "median"
 
 
-def likely_subject(metadata: pd.DataFrame) -> str | None:
-    """Return a column that is named like a subject and has repeats, if there is one."""
-    named = (name for name in metadata.columns if _SUBJECT.fullmatch(name))
-    return next((name for name in named if metadata[name].dropna().duplicated().any()), None)
-
-
 def _design(case: Flags, subject: pd.Series | None, covariates: list[pd.Series]) -> pd.DataFrame:
-    """A sample with no subject stands alone. Covariates are standardised, or coded 0/1."""
-    alone = np.arange(len(case))
-    codes = alone if subject is None else subject.factorize()[0]
-    design = {CASE: case, SUBJECT: pd.factorize(np.where(codes < 0, -1 - alone, codes))[0]}
+    """Covariates are standardised, or coded 0/1."""
+    design = {CASE: case, SUBJECT: subject_codes(subject, len(case))}
     for number, covariate in enumerate(covariates):
         if is_measurement(covariate):
             coded = ((covariate - covariate.mean()) / covariate.std()).to_frame()

@@ -10,9 +10,10 @@ from shiny import Inputs, Outputs, reactive, render, ui
 from core.base.errors import InputError
 from core.ecology.groups import grouping_columns, is_measurement
 from core.preprocess.conditions import as_text
-from core.selection.outcome import likely_control, likely_cut, likely_subject
+from core.selection.outcome import likely_control, likely_cut
 from modules.shared.elements import term
 from modules.shared.settings_form import Choice, number_input
+from modules.shared.subject_form import subject_choice, subject_control
 from modules.shared.workspace import Workspace
 
 _CUTS = {
@@ -48,10 +49,9 @@ def outcome_controls() -> TagList:
 
 
 def design_controls() -> TagList:
-    subject = "The column that links repeated samples of one person, plant or plot."
     covariates = "Columns, such as age or batch, whose effect the statistical test removes."
     return TagList(
-        ui.input_select("subject", term("Subject", subject), []),
+        subject_control(),
         ui.input_selectize(
             "covariates",
             term("Allow for", covariates),
@@ -66,9 +66,10 @@ def outcome_form(
     inputs: Inputs, outputs: Outputs, workspace: Workspace
 ) -> Callable[[], dict[str, Any]]:
     """Serve both sets of controls, and return a reader of the `OutcomeParams` in them."""
-    outcome, case, control, cut, within, subject = (
-        Choice(inputs, name) for name in ("outcome", "case", "control", "cut", "within", "subject")
+    outcome, case, control, cut, within = (
+        Choice(inputs, name) for name in ("outcome", "case", "control", "cut", "within")
     )
+    subject = subject_choice(inputs, workspace)
 
     def metadata() -> pd.DataFrame:
         return workspace.dataset().metadata
@@ -85,12 +86,6 @@ def outcome_form(
     def _offer_designs() -> None:
         groups = grouping_columns(metadata())
         within.offer({n: n for n in groups if not is_measurement(metadata()[n])} or {"": "None"})
-        repeated = [n for n in metadata().columns if metadata()[n].dropna().duplicated().any()]
-        subject.offer(
-            {"none": "Samples are independent"} | {n: n for n in repeated},
-            likely_subject(metadata()),
-            keep=False,
-        )
         ui.update_selectize("covariates", choices=groups, selected=[])
 
     @reactive.effect(priority=3)

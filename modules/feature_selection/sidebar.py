@@ -73,4 +73,4 @@ def selection_sidebar_server(
             "The taxa that mark your outcome will appear here",
             "One ranked table, from a statistical test, machine learning and each class's network.",
         ),
-    )
+    ).result

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
 from faicons import icon_svg
 from htmltools import Tag, TagChild, TagList, tags
 from shiny import ui
+from shiny.types import FileInfo
 
 Tone = Literal["info", "warning", "danger"]
 
@@ -46,6 +48,24 @@ def sends(input_id: str, **payload: Any) -> dict[str, Any]:
 def page_button(label: str, page: str) -> Tag:
     """Return a button that opens another page."""
     return tags.button(sends("go_to", page=page), label, type="button", class_="btn btn-primary")
+
+
+def example_button(name: str, label: str, style: str | None = None) -> Tag:
+    """Return a button that loads an example as the study."""
+    return tags.button(sends("example", name=name), label, type="button", class_=style)
+
+
+def file_button(input_id: str, label: str, style: str, *, multiple: bool = True) -> Tag:
+    """Return a "small" button, or a "large" one with a place to drop files."""
+    control = ui.input_file(
+        input_id, None, multiple=multiple, button_label=label, placeholder="or drop them here"
+    )
+    return tags.div(control, class_=f"file-button {style}")
+
+
+def uploaded(files: Iterable[FileInfo]) -> dict[str, Path]:
+    """Return where the files of a `file_button` were put, by name."""
+    return {file["name"]: Path(file["datapath"]) for file in files}
 
 
 def menu(label: str, *items: TagChild, style: str = "btn-outline-secondary btn-sm") -> Tag:

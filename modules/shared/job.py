@@ -11,6 +11,7 @@ from shiny.session import require_active_session
 from core.base.errors import InputError
 from core.runtime.runner import Progress
 from core.runtime.workers import JobError, Queue, Workers
+from modules.shared.elements import notice
 
 R = TypeVar("R")
 
@@ -66,18 +67,34 @@ class Job(Generic[R]):
     def cancel(self) -> None:
         self._task.cancel()
 
+    def forget(self) -> None:
+        """Stop, and drop the last result and error."""
+        self.cancel()
+        self.result.set(None)
+        self.error.set(None)
+
     def running(self) -> bool:
         return self._task.status() == "running"
 
     def cancelled(self) -> bool:
         return self._task.status() == "cancelled"
 
-    def progress_bars(self) -> Tag | None:
-        """Draw the tasks' progress; an output that calls this refreshes while the job runs."""
+    def progress(self) -> list[Progress]:
+        """Return the tasks' progress; an output that calls this refreshes while the job runs."""
         if not self.running():
-            return None
+            return []
         reactive.invalidate_later(0.2)
-        return tags.div(*map(_bar, list(self._progress.values())), class_="progress-list")
+        return list(self._progress.values())
+
+    def progress_bars(self) -> Tag | None:
+        steps = self.progress()
+        return tags.div(*map(_bar, steps), class_="progress-list") if steps else None
+
+    def reading_notice(self) -> Tag | None:
+        """Say that files are being read, or why they could not be."""
+        if self.running():
+            return notice("info", tags.span(class_="spinner-border spinner-border-sm"), " Reading…")
+        return notice("danger", str(error)) if (error := self.error()) else None
 
     def _start(self, work: Callable[[], Awaitable[R]]) -> None:
         self.cancel()

@@ -69,15 +69,17 @@ def run_panel(
     analysis: Analysis[P, R],
     params: Callable[[], P],
     check: Callable[[Dataset, P], Readiness],
-    empty: tuple[str, str],
-) -> Callable[[], R | None]:
-    """Serve the controls of `run_buttons`, `seed_control` and `analysis_page`; return the result.
+    empty: tuple[str, str, *tuple[TagChild, ...]],
+    superseded: Callable[[], bool] = lambda: False,
+) -> Job[R]:
+    """Serve the controls of `run_buttons`, `seed_control` and `analysis_page`; return their job.
 
     Args:
         page: The page's name. Nothing is checked while another is open.
         params: Reads the form, raising `InputError` if it is wrong.
         check: Runs in a thread, raising `InputError` if the analysis could not run.
-        empty: The title and sentence shown until there is a result.
+        empty: The title, a sentence and any more to be shown until there is a result.
+        superseded: Says whether the page now shows something other than this job's result.
     """
     checker: Job[tuple[_Request[P], Readiness]] = Job()
     job: Job[R] = Job()
@@ -87,6 +89,8 @@ def run_panel(
 
     @reactive.calc
     def request() -> _Request[P] | str:
+        if workspace.reading():
+            return "Reading the study…"
         if workspace.study() is None:
             return "Load a table on the Data page first."
         try:
@@ -159,15 +163,17 @@ def run_panel(
             messages.append(notice("danger", str(error)))
         elif job.cancelled():
             messages.append(notice("info", _CANCELLED))
+        if superseded():
+            return messages
         if job.result() is None:
             hint = tags.p("Check the choices at the left, and press Run.")
             way_on = hint if workspace.study() else page_button("Load a table", "Data")
-            messages.append(placeholder(empty[0], tags.p(empty[1]), way_on))
+            messages.append(placeholder(empty[0], tags.p(empty[1]), way_on, *empty[2:]))
         elif finished() != request():
             messages.append(notice("warning", _STALE))
         return messages
 
-    return job.result
+    return job
 
 
 def once_there_is_a_result(*content: TagChild) -> Tag:

@@ -45,6 +45,8 @@ def _control(option: Option, control_id: str, value: Any) -> Tag:
     if option.kind is bool:
         return ui.input_checkbox(control_id, label, value)
     hint = "automatic" if option.optional else None
+    if option.kind is str:
+        return ui.input_text(control_id, label, value or "", placeholder=hint)
     step = "1" if option.kind is int else "any"
     return number_input(control_id, label, value, step=step, placeholder=hint)
 

@@ -17,14 +17,20 @@ class Workspace:
 
     Attributes:
         page: The name of the open page.
+        example: The last press of an `example_button`.
+        reading: Whether a study is being downloaded or read.
         filters: The values of `DataParams`, as typed and not yet checked.
         outcome: The metadata column that samples are compared by.
     """
 
-    def __init__(self, workers: Workers, page: Callable[[], str]) -> None:
+    def __init__(
+        self, workers: Workers, page: Callable[[], str], example: Callable[[], dict[str, str]]
+    ) -> None:
         self.page = page
+        self.example = example
         self.workers = workers
         self.study: reactive.Value[Study | None] = reactive.Value(None)
+        self.reading = reactive.Value(False)
         self.filters: reactive.Value[dict[str, Any]] = reactive.Value({})
         self.outcome: reactive.Value[str | None] = reactive.Value(None)
 

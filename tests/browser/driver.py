@@ -53,6 +53,12 @@ class Visit:
         self.page.click("#select-run")
         self.page.locator("#taxa-table td").first.wait_for(timeout=300_000)
 
+    def train(self):
+        self.open("State types")
+        self.shows("Uses ", "#cst-readiness")
+        self.page.click("#cst-run")
+        self.page.locator("#cst-model-scores-rows td").first.wait_for(timeout=300_000)
+
     def drawn(self, expression):
         return self.page.evaluate(f"(cy => {expression})({CANVAS})")
 

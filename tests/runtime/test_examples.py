@@ -26,3 +26,15 @@ def test_an_altered_or_missing_download_is_refused(monkeypatch, empty_home):
         with pytest.raises(InputError, match="Could not download"):
             taxaloom.example("potato-class")
     assert not any((empty_home / "examples").iterdir())
+
+
+def test_the_vaginal_study_arrives_as_one_table_with_its_published_parts(shared, monkeypatch):
+    files = {path.name: path.read_bytes() for path in (shared / "data/vaginal").iterdir()}
+    with file_server(files) as (address, _):
+        monkeypatch.setenv("TAXALOOM_EXAMPLES_URL", address)
+        study = taxaloom.example("vaginal")
+        assert taxaloom.example("vaginal-hickey").n_samples == 457
+        assert taxaloom.example("valencia").n_samples == 13
+    assert study.n_taxa == 199
+    sizes = study.metadata["part"].value_counts().to_dict()
+    assert sizes == {"train": 7935, "tune": 2641, "holdout": 2655}

@@ -1,0 +1,176 @@
+"""Give new samples their types, by a trained model or by centroids."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from core.base.arrays import Floats
+from core.base.dataset import Dataset
+from core.base.errors import InputError, counted, listing, quote
+from core.base.labels import SERIAL, taxon_labels
+from core.cst.composition import composition
+from core.cst.matching import match_taxa
+from core.cst.model import Model
+from core.cst.settings import ClassifyParams, Doubt
+from core.cst.valencia import MAIN_TYPE, Centroids, valencia_shares
+from core.numerics.distances import yue_clayton
+from core.preprocess.prepare import clean
+
+LEAST_MATCHED = 0.5
+NO_READS, UNMATCHED, UNLIKE = "no reads", "most reads unmatched", "resembles nothing in training"
+
+
+@dataclass(frozen=True, eq=False)
+class Classification:
+    """New samples, as a model sees them.
+
+    Attributes:
+        mapping: Each taxon's `model_taxon`, `how` it matched, and `mean_share`.
+        beliefs: Each sample's probability of each type or, for centroids, its similarity.
+        refusals: Why a sample gets no type, or "".
+        shares, coordinates: The samples on a trained model's taxa, and on its map.
+    """
+
+    model: Model | Centroids
+    dataset: Dataset
+    params: ClassifyParams
+    mapping: pd.DataFrame
+    matched_share: Floats
+    beliefs: Floats
+    refusals: pd.Series
+    shares: Floats
+    coordinates: Floats | None = None
+    doubt: Doubt = Doubt()  # noqa: RUF009 (it is frozen)
+
+    def at(self, **thresholds: float) -> Self:
+        """Move the threshold `ambiguous_below`."""
+        return replace(self, doubt=Doubt.checked(thresholds))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.dataset.notes
+
+    @property
+    def common_taxa(self) -> tuple[str, ...]:
+        """The model's taxa that this study also has."""
+        return tuple(sorted(set(self.mapping["model_taxon"]) - {""}))
+
+    @property
+    def model_labels(self) -> dict[str, str]:
+        taxonomy = self.model.taxonomy
+        return dict(zip(taxonomy.index, taxon_labels(taxonomy), strict=True))
+
+    @cached_property
+    def assignments(self) -> pd.DataFrame:
+        """One row for each sample."""
+        index, types = self.refusals.index, self.model.types
+        typed = (self.refusals == "").to_numpy()
+        beliefs = np.where(typed[:, None], self.beliefs, np.nan)
+        order = np.argsort(-self.beliefs, axis=1, kind="stable")[:, :2]
+        best, second = np.take_along_axis(beliefs, order, axis=1).T
+        cst, runner_up = np.where(typed, np.array(types, object)[order.T], "")
+        table = pd.DataFrame(
+            {
+                "cst": cst,
+                "confidence": best,
+                "ambiguous": (best < self.doubt.ambiguous_below).astype(int),
+                "runner_up": runner_up,
+                "runner_up_confidence": second,
+                "matched_share": self.matched_share,
+                "no_type_because": self.refusals,
+            },
+            index,
+        )
+        if isinstance(self.model, Model):
+            return table.join(pd.DataFrame(beliefs, index, [f"p_{name}" for name in types]))
+        table = table.join(pd.DataFrame(beliefs, index, [f"{name}_sim" for name in types]))
+        return table.assign(subCST=cst, score=best, CST=[MAIN_TYPE.get(name, name) for name in cst])
+
+    @property
+    def summary(self) -> str:
+        table = self.assignments
+        typed = table["cst"][table["cst"] != ""]
+        text = f"{len(typed):,} of {counted(len(table), 'sample')} got a type"
+        if len(typed):
+            text += (
+                f", most often {quote(typed.mode()[0])}; {table['ambiguous'].sum():,} are ambiguous"
+            )
+        text += f". The median sample had {np.median(self.matched_share):.0%} of its reads matched."
+        reasons = self.refusals[self.refusals != ""].value_counts()
+        return " ".join([text, *(f"No type for {n:,}: {why}." for why, n in reasons.items())])
+
+
+def classify(dataset: Dataset, model: Model | Centroids, params: ClassifyParams) -> Classification:
+    """Match the taxa, and type every sample that the model can speak for."""
+    if params.organelles == "auto":
+        as_trained = model.about.organelles if isinstance(model, Model) else "keep"
+        params = params.model_copy(update={"organelles": as_trained})
+    dataset = clean(dataset, params, keep_empty=True)
+    matches = match_taxa(dataset.taxonomy, model.taxonomy, model.mean_shares, params.mapping)
+    targets = np.array([target for target, _ in matches], int)
+    found = np.flatnonzero(targets >= 0)
+    if not len(found):
+        raise InputError(
+            f"The study and the model {quote(model.name)} have no taxa in common. The study has "
+            f"{listing(dataset.taxa, 3)}, and the model {listing(model.taxonomy.index, 3)}. "
+            "Add the study's taxonomy, or choose a model for this kind of sample."
+        )
+    own, notes = (
+        (composition(dataset), []) if isinstance(model, Model) else valencia_shares(dataset)
+    )
+    summing = csr_array(
+        (np.ones(len(found)), (found, targets[found])), (len(targets), len(model.taxonomy))
+    )
+    matched, coordinates = own @ (targets >= 0), None
+    shares: Floats
+    if isinstance(model, Model):
+        shares = np.asarray(own @ summing[:, model.inputs.used], np.float32)
+        beliefs = model.probabilities(shares, params.classifier)
+        similarity, coordinates = model.reference.locate(shares)
+        unlike = similarity <= model.reference.least_similarity
+    else:
+        shares = own @ summing
+        beliefs = yue_clayton(shares, model.values, np.square(own[:, targets < 0]).sum(axis=1))
+        unlike = beliefs.max(axis=1) == 0
+    refusals = np.select(
+        [~own.any(axis=1), matched < LEAST_MATCHED, unlike], [NO_READS, UNMATCHED, UNLIKE], ""
+    )
+    mapping = pd.DataFrame(
+        {
+            "model_taxon": np.where(targets >= 0, model.taxonomy.index[targets], ""),
+            "how": [how for _, how in matches],
+            "mean_share": own.mean(axis=0),
+            "label": dataset.labels,
+        },
+        dataset.taxonomy.index,
+    ).sort_values("mean_share", ascending=False, kind="stable")
+    return Classification(
+        model,
+        dataset.noting(*notes, *_numbering_caution(mapping, dataset, model)),
+        params,
+        mapping,
+        np.minimum(matched, 1).round(12),
+        beliefs,
+        pd.Series(refusals, dataset.metadata.index),
+        shares,
+        coordinates,
+    )
+
+
+def _numbering_caution(
+    mapping: pd.DataFrame, dataset: Dataset, model: Model | Centroids
+) -> list[str]:
+    numbered = [
+        name for name in mapping.index[mapping["how"] == "same id"] if SERIAL.fullmatch(name)
+    ]
+    has_lineages = len(dataset.taxonomy.columns) and len(model.taxonomy.columns)
+    if has_lineages or mapping.loc[numbered, "mean_share"].sum() < LEAST_MATCHED:
+        return []
+    return [
+        f"Taxa were matched by numbers such as {quote(numbered[0])}, which mean the same only "
+        "within one run of a pipeline. Across runs, give both studies their taxonomy."
+    ]

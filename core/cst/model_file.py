@@ -1,0 +1,135 @@
+"""A model as one safetensors file: named arrays, two of which are its description and checksum.
+
+A file may come from anyone, so every shape and index is checked before it is used.
+"""
+
+import hashlib
+import json
+from dataclasses import fields, is_dataclass
+from typing import Any, get_type_hints
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from core.base.errors import InputError
+from core.cst.model import About, Model
+
+FILE_NAME = "model.taxaloom"
+FORMAT, VERSION = "taxaloom-state-types", 1
+_PARTS: dict[str, Any] = {
+    name: kind for name, kind in get_type_hints(Model).items() if is_dataclass(kind)
+}
+_WHOLE, _REAL = np.dtype("<i4"), np.dtype("<f4")
+_LAYOUT = {
+    "inputs.mean_shares": (_REAL, "taxa"),
+    "inputs.used": (_WHOLE, "used"),
+    "network.power": (_REAL, ""),
+    "network.hidden_weights": (_REAL, "used units"),
+    "network.hidden_bias": (_REAL, "units"),
+    "network.output_weights": (_REAL, "units types"),
+    "network.output_bias": (_REAL, "types"),
+    "forest.roots": (_WHOLE, "trees"),
+    "forest.children": (_WHOLE, "nodes 2"),
+    "forest.columns": (_WHOLE, "nodes"),
+    "forest.thresholds": (_REAL, "nodes"),
+    "forest.votes": (_WHOLE, "nodes"),
+    "forest.prior": (_REAL, "types"),
+    "centroid.centroids": (_REAL, "types used"),
+    "reference.shares": (_REAL, "samples used"),
+    "reference.types": (_WHOLE, "samples"),
+    "reference.coordinates": (_REAL, "samples 2"),
+    "reference.least_similarity": (_REAL, ""),
+    "evaluation.sharpness": (_REAL, "3"),
+    "evaluation.confusion": (_WHOLE, "3 types types"),
+    "evaluation.calibration_error": (_REAL, "3"),
+    "evaluation.sizes": (_WHOLE, "3 types"),
+    "evaluation.losses": (_REAL, "epochs 2"),
+    "evaluation.falls": (_REAL, "used 2 4 types+1"),
+    "evaluation.search": (_REAL, "tried 3"),
+}
+_INDEXES = {
+    "inputs.used": "taxa",
+    "forest.roots": "nodes",
+    "forest.columns": "used",
+    "forest.votes": "types",
+    "reference.types": "types",
+}
+_MOST = {"used": 2000, "units": 16 * 2048, "trees": 100, "samples": 3000}
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def model_bytes(model: Model) -> bytes:
+    """Return a model's file."""
+    description = {"format": FORMAT, "version": VERSION, **model.about.model_dump(mode="json")}
+    arrays = {"about": np.frombuffer(json.dumps(description).encode(), np.uint8)}
+    for key, (dtype, _) in _LAYOUT.items():
+        part, name = key.split(".")
+        arrays[key] = np.asarray(getattr(getattr(model, part), name), dtype, order="C")
+    return safetensors.numpy.save(arrays | {"sha256": _checksum(arrays)})
+
+
+def is_model_file(content: bytes) -> bool:
+    """A safetensors file starts with the length of its header, in eight bytes, and then a brace."""
+    return content[4:9] == b"\0\0\0\0{"
+
+
+def read_model(content: bytes) -> Model:
+    """Open what `model_bytes` wrote."""
+    try:
+        arrays = safetensors.numpy.load(content)
+        description = json.loads(arrays["about"].tobytes()) if "about" in arrays else {}
+        if description.get("format") != FORMAT:
+            raise InputError("It is another program's model. Give a file that TaxaLoom saved.")
+        if description["version"] > VERSION:
+            raise InputError("A later TaxaLoom saved this model. Upgrade TaxaLoom to open it.")
+        about = About.model_validate(description)
+        sound = np.array_equal(arrays.pop("sha256"), _checksum(arrays)) and _fits(about, arrays)
+    except InputError:
+        raise
+    except (
+        safetensors.SafetensorError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+    ):
+        sound = False
+    if not sound:
+        raise InputError("This model is damaged or cut short. Download or save it again.")
+    parts = {
+        part: kind(*(arrays[f"{part}.{field.name}"] for field in fields(kind)))
+        for part, kind in _PARTS.items()
+    }
+    return Model(about, **parts)
+
+
+def _checksum(arrays: Arrays) -> NDArray[np.uint8]:
+    digest = hashlib.sha256()
+    for key in sorted(arrays):
+        digest.update(arrays[key].tobytes())
+    return np.frombuffer(digest.digest(), np.uint8)
+
+
+def _fits(about: About, arrays: Arrays) -> bool:
+    sizes = {"taxa": len(about.taxa), "types": len(about.types), "types+1": len(about.types) + 1}
+    sizes |= {"2": 2, "3": 3, "4": 4}
+    for key, (dtype, axes) in _LAYOUT.items():
+        array = arrays[key]
+        shape = tuple(
+            sizes.setdefault(a, n) for a, n in zip(axes.split(), array.shape, strict=True)
+        )
+        if array.dtype != dtype or array.shape != shape or not np.isfinite(array).all():
+            return False
+    children = arrays["forest.children"]
+    later = (children > np.arange(len(children))[:, None]) & (children < len(children))
+    return bool(
+        all(1 <= sizes[axis] <= most for axis, most in _MOST.items())
+        and all(0 <= arrays[k].min() <= arrays[k].max() < sizes[a] for k, a in _INDEXES.items())
+        and (later.all(axis=1) | (children[:, 0] < 0)).all()
+        and sizes["used"] > 1
+        and len(set(about.types)) == len(about.types)
+        and all(len(lineage) == len(about.ranks) for lineage in about.taxa.values())
+    )

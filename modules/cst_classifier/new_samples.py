@@ -1,0 +1,251 @@
+"""Classify samples with the model in use, and correct how their taxa were matched."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from htmltools import Tag, TagChild, tags
+from shiny import Inputs, Outputs, Session, module, reactive, render, ui
+
+from core.base.dataset import Dataset
+from core.base.errors import InputError
+from core.cst.classify import Classification, classify
+from core.cst.settings import ClassifyParams, Doubt
+from core.cst.training import TRAIN, Training, training_tasks
+from core.io.study import ReadParams, read_study
+from core.report import classification as cards
+from core.runtime.examples import EXAMPLES, HICKEY, example_files
+from core.runtime.runner import run
+from modules.cst_classifier.shelf import Shelf, Shelved
+from modules.shared.elements import card, file_button, menu, note_list, notice, uploaded
+from modules.shared.job import Job
+from modules.shared.results import (
+    EVERYTHING,
+    download_link,
+    section_server,
+    section_ui,
+    serve_downloads,
+)
+from modules.shared.run_panel import announce_result, once_there_is_a_result
+from modules.shared.settings_form import controls, typed_values
+from modules.shared.workspace import Workspace, present
+
+_FILES = {
+    "assignments.csv": "Types and probabilities (CSV)",
+    "mapping.csv": "Taxon mapping (CSV)",
+    "report.html": "Report (HTML)",
+    EVERYTHING: "All tables and the report (ZIP)",
+}
+_NOTHING = "(none)"
+_QUIET_BUTTON = "btn-outline-secondary btn-sm"
+
+
+def _read(files: Mapping[str, Path] | None) -> Dataset:
+    if files:
+        return read_study(files, ReadParams()).dataset
+    return read_study(example_files(HICKEY), ReadParams()).dataset.noting(EXAMPLES[HICKEY].credit)
+
+
+def _grid(table: pd.DataFrame, *, selectable: bool = False) -> render.DataGrid[pd.DataFrame]:
+    return render.DataGrid(
+        table, width="100%", height="320px", selection_mode="row" if selectable else "none"
+    )
+
+
+@module.ui
+def new_samples_ui() -> TagChild:
+    choose = card(
+        "Samples to classify",
+        ui.output_text("source", container=tags.p),
+        tools=[
+            file_button("files", "Upload new samples", "small"),
+            ui.input_action_button("loaded", "Use the loaded study", class_=_QUIET_BUTTON),
+            ui.input_action_button("hickey", "Download a vaginal study", class_=_QUIET_BUTTON),
+        ],
+    )
+    assignments = card(
+        "Each sample's type",
+        ui.output_data_frame("assignments"),
+        tools=[
+            controls(Doubt)["ambiguous_below"],
+            menu("Download", *(download_link(name, label) for name, label in _FILES.items())),
+        ],
+    )
+    mapping = card(
+        "Taxon mapping",
+        ui.output_text("matched", container=tags.p),
+        ui.output_data_frame("mapping"),
+        tags.div(
+            ui.input_selectize("target", "Click a row, then match its taxon to", [], width="22rem"),
+            ui.input_action_button("apply", "Apply", class_="btn-primary btn-sm"),
+            ui.input_action_button("reset", "Undo my changes", class_=_QUIET_BUTTON),
+            class_="mapping-editor",
+        ),
+        tools=ui.output_ui("retraining_offer"),
+    )
+    return [
+        choose,
+        ui.output_ui("status"),
+        once_there_is_a_result(
+            section_ui("counts", "Types found", 280),
+            assignments,
+            section_ui("overlay", "New samples on the map", 500),
+            mapping,
+            card("Notes", ui.output_ui("notes")),
+        ),
+    ]
+
+
+@module.server
+def new_samples_server(
+    inputs: Inputs,
+    outputs: Outputs,
+    _session: Session,
+    workspace: Workspace,
+    shelf: Shelf,
+    is_open: Callable[[], bool],
+) -> None:
+    reader: Job[Dataset] = Job()
+    job: Job[Classification] = Job()
+    retraining: Job[Training] = Job()
+    edits: reactive.Value[dict[str, str]] = reactive.Value({})
+
+    @reactive.effect
+    @reactive.event(inputs.files)
+    def _upload() -> None:
+        reader.in_worker(
+            workspace.workers, partial(_read, uploaded(inputs.files())), queue="reading"
+        )
+
+    @reactive.effect
+    @reactive.event(inputs.hickey)
+    def _download() -> None:
+        reader.in_worker(workspace.workers, partial(_read, None), queue="reading")
+
+    @reactive.effect
+    @reactive.event(inputs.loaded, workspace.study)
+    def _use_the_loaded_study() -> None:
+        reader.forget()
+
+    @reactive.calc
+    def samples() -> Dataset | None:
+        study = workspace.study()
+        return reader.result() or (study.dataset if study else None)
+
+    @reactive.calc
+    def filters() -> dict[str, object]:
+        """The Data page's filters are for its own study, and a model sets its own rank."""
+        return {} if reader.result() else {**workspace.filters(), "rank": None}
+
+    @reactive.effect(priority=3)
+    def _forget_old_result() -> None:
+        samples(), filters(), shelf.current()
+        job.forget()
+
+    @reactive.effect(priority=3)
+    @reactive.event(samples, inputs.reset)
+    def _forget_edits() -> None:
+        edits.set({})
+
+    @reactive.effect
+    def _classify() -> None:
+        dataset, model = present(samples()), present(shelf.current()).model
+        known = {"", *model.taxonomy.index}
+        asked = filters() | {"mapping": {a: b for a, b in edits().items() if b in known}}
+        if is_open():
+            job.in_thread(lambda: classify(dataset, model, ClassifyParams.checked(asked)))
+
+    @reactive.calc
+    def view_or_problem() -> Classification | str:
+        try:
+            return present(job.result()).at(**typed_values(inputs, Doubt))
+        except InputError as error:
+            return str(error)
+
+    def view() -> Classification:
+        shown = view_or_problem()
+        return present(None if isinstance(shown, str) else shown)
+
+    @render.text
+    def source() -> str:
+        if (dataset := samples()) is None:
+            return "Upload an abundance table, with its taxonomy if the taxa have only numbers."
+        entry, text = shelf.current(), f"{', '.join(dataset.tables)}: {dataset.size_in_words}."
+        if entry and entry.training and entry.training.source.inputs == dataset.inputs:
+            text += " The model was trained on these, so they are no test of it."
+        return text
+
+    @render.ui
+    def status() -> TagChild:
+        errors = [error for error in (job.error(), retraining.error()) if error]
+        problems = [
+            *errors,
+            *([p] if job.result() and isinstance(p := view_or_problem(), str) else []),
+        ]
+        return [
+            reader.reading_notice(),
+            retraining.progress_bars(),
+            *(notice("danger", str(problem)) for problem in problems),
+        ]
+
+    @render.data_frame[pd.DataFrame]
+    def assignments() -> render.DataGrid[pd.DataFrame]:
+        return _grid(cards.assignments_table(view()))
+
+    @render.text
+    def matched() -> str:
+        return cards.mapping_summary(present(job.result()))
+
+    @render.data_frame[pd.DataFrame]
+    def mapping() -> render.DataGrid[pd.DataFrame]:
+        return _grid(cards.mapping_table(present(job.result())), selectable=True)
+
+    def clicked() -> "pd.Series[str]":
+        table = present(job.result()).mapping
+        rows = mapping.cell_selection()["rows"] if "mapping_cell_selection" in inputs else ()
+        return table.iloc[present(rows[0] if rows and rows[0] < len(table) else None)]
+
+    @reactive.effect
+    def _offer_targets() -> None:
+        choices = {_NOTHING: _NOTHING} | present(job.result()).model_labels
+        ui.update_selectize(
+            "target", choices=choices, selected=clicked()["model_taxon"] or _NOTHING, server=True
+        )
+
+    @reactive.effect
+    @reactive.event(inputs.apply)
+    def _edit() -> None:
+        target = inputs.target()
+        edits.set(edits() | {str(clicked().name): "" if target == _NOTHING else target})
+
+    @render.ui
+    def retraining_offer() -> Tag | None:
+        training, result = present(shelf.current()).training, present(job.result())
+        if training is None or len(result.common_taxa) == len(result.model.taxonomy):
+            return None
+        label = f"Retrain on the {len(result.common_taxa):,} taxa in common"
+        return ui.input_action_button("retrain", label, class_=_QUIET_BUTTON)
+
+    @reactive.effect
+    @reactive.event(inputs.retrain)
+    def _retrain() -> None:
+        training = present(present(shelf.current()).training)
+        params = training.params.model_copy(update={"only_taxa": present(job.result()).common_taxa})
+        work = partial(run, TRAIN, training.source, params, seed=training.model.about.seed)
+        retraining.in_worker(workspace.workers, work, training_tasks(params))
+
+    @reactive.effect
+    @reactive.event(retraining.result)
+    def _keep() -> None:
+        training = present(retraining.result())
+        shelf.add(Shelved(training.model, training))
+
+    @render.ui
+    def notes() -> Tag:
+        return note_list(present(job.result()).notes or ["Nothing was changed or set aside."])
+
+    announce_result(outputs, job.result)
+    section_server("counts", lambda: cards.counts_section(view()))
+    section_server("overlay", lambda: cards.overlay_section(present(job.result())))
+    serve_downloads(outputs, lambda: cards.classification_bundle(view()), [*_FILES])

@@ -1,0 +1,128 @@
+"""The State types page: get a model by training or loading one, then look at it and use it."""
+
+import plotly.graph_objects as go
+from htmltools import TagChild, tags
+from shiny import Inputs, Outputs, Session, module, reactive, render, ui
+
+from core.base.dataset import Dataset
+from core.cst.model import Model
+from core.cst.plan import plan_training
+from core.cst.settings import TrainParams
+from core.cst.training import TRAIN, training_tasks
+from core.plots.state_types import loss_figure
+from core.runtime.examples import SIMULATED_TYPES, VAGINAL
+from modules.cst_classifier.model_view import accuracy_ui, explanation_ui, model_server
+from modules.cst_classifier.new_samples import new_samples_server, new_samples_ui
+from modules.cst_classifier.shelf import Shelf, Shelved, shelf_controls
+from modules.cst_classifier.training_form import advanced_controls, main_controls, training_form
+from modules.shared.elements import card, example_button
+from modules.shared.results import output_plot, render_plot
+from modules.shared.run_panel import (
+    Readiness,
+    analysis_page,
+    announce_result,
+    once_there_is_a_result,
+    run_buttons,
+    run_panel,
+)
+from modules.shared.workspace import Workspace, present
+
+_PAGE = "State types"
+_ACCURACY, _WHY, _CLASSIFY = "Accuracy", "Why", "Classify"
+
+
+def _check(dataset: Dataset, params: TrainParams) -> Readiness:
+    return Readiness(plan_training(dataset, params).description, (), training_tasks(params))
+
+
+@module.ui
+def state_types_ui() -> TagChild:
+    sidebar: list[TagChild] = [
+        tags.h2("Train on the loaded study", class_="sidebar-heading"),
+        main_controls(),
+        run_buttons(),
+        ui.accordion(ui.accordion_panel("Advanced", *advanced_controls()), open=False),
+        shelf_controls(),
+    ]
+    tabs = {
+        _ACCURACY: accuracy_ui("model"),
+        _WHY: explanation_ui("model"),
+        _CLASSIFY: new_samples_ui("new"),
+    }
+    panels = [ui.nav_panel(title, tags.div(tab, class_="stack")) for title, tab in tabs.items()]
+    in_use = tags.div(ui.input_select("model", "Model", [], width="auto"), class_="tools in-use")
+    results = [
+        ui.output_ui("loading"),
+        tags.div(ui.output_text("training"), hidden=""),
+        ui.panel_conditional("output.training", card("Training", output_plot("live_loss", 260))),
+        once_there_is_a_result(
+            ui.navset_underline(*panels, ui.nav_spacer(), ui.nav_control(in_use), id="tab")
+        ),
+    ]
+    return analysis_page(sidebar, results)
+
+
+@module.server
+def state_types_server(
+    inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
+) -> None:
+    shelf = Shelf(inputs, outputs, workspace.workers)
+
+    def superseded() -> bool:
+        entry = shelf.current()
+        is_latest = (
+            entry is not None and entry.training is not None and entry.training is job.result()
+        )
+        return entry is not None and (not is_latest or inputs.tab() == _CLASSIFY)
+
+    examples = tags.div(
+        tags.p("Or try a study that has types:"),
+        example_button(SIMULATED_TYPES, "Simulated", "btn btn-outline-primary"),
+        example_button(VAGINAL, "Vaginal (download)", "btn btn-outline-primary"),
+        class_="examples",
+    )
+    job = run_panel(
+        inputs,
+        outputs,
+        workspace,
+        page=_PAGE,
+        analysis=TRAIN,
+        params=training_form(inputs, workspace),
+        check=_check,
+        empty=(
+            "A classifier of community state types will appear here",
+            "It learns the types in your study, shows why it decides, and types new samples.",
+            examples,
+        ),
+        superseded=superseded,
+    )
+
+    @reactive.effect
+    @reactive.event(job.result)
+    def _keep() -> None:
+        training = present(job.result())
+        shelf.add(Shelved(training.model, training))
+        ui.update_navset("tab", _ACCURACY)
+
+    @reactive.effect
+    def _offer_tabs() -> None:
+        entry = present(shelf.current())
+        for tab in (_ACCURACY, _WHY):
+            ui.update_nav_panel("tab", tab, "show" if isinstance(entry.model, Model) else "hide")
+        if entry.training is None:
+            ui.update_navset("tab", _CLASSIFY)
+
+    @outputs(suspend_when_hidden=False)
+    @render.text
+    def training() -> str:
+        return "yes" if job.running() else ""
+
+    @render_plot
+    def live_loss() -> go.Figure:
+        return loss_figure(max((step.curve for step in job.progress()), key=len, default=()))
+
+    announce_result(outputs, shelf.current)
+    model_server("model", shelf.current)
+    new_samples_server(
+        "new", workspace, shelf, lambda: workspace.page() == _PAGE and inputs.tab() == _CLASSIFY
+    )
