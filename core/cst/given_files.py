@@ -11,7 +11,7 @@ from core.cst.valencia import Centroids
 from core.io.export import as_written
 from core.io.files import load_bytes, naming, open_content
 from core.io.sheet import Sheet
-from core.io.study import CorrectableError, ReadParams, read_study
+from core.io.study import EVERY_FILE, CorrectableError, ReadParams, read_study
 
 _COLUMNS = ("taxon", "model_taxon")
 
@@ -23,7 +23,7 @@ def open_model(name: str, file: Path | bytes) -> Model | Centroids:
         if is_model_file(content):
             return replace(read_model(content), files={name: hashlib.sha256(content).hexdigest()})
     try:
-        table = read_study({name: content}, ReadParams()).dataset
+        table = read_study({name: content}, ReadParams(samples_in={EVERY_FILE: "rows"})).dataset
     except CorrectableError:
         raise
     except InputError as error:

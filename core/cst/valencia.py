@@ -37,6 +37,11 @@ class Centroids:
                 f".taxaloom file, or centroids: a row of proportions for each type, "
                 f"up to {MOST_TYPES}."
             )
+        if table.samples[0] == "sample 1" or table.totals.min() < table.totals.max() / 20:
+            raise InputError(
+                "Centroids need one row for each type, with the type's name in the first column "
+                "and then its share of each taxon. Rearrange the table."
+            )
         in_percent = table.totals.max() > 2
         values = table.values / (100 if in_percent else 1)
         return cls(name, table.samples, table.taxonomy, values, table.inputs)

@@ -74,6 +74,7 @@ def new_samples_ui() -> TagChild:
     )
     mapping = card(
         "Taxon mapping",
+        ui.output_ui("retraining_status"),
         ui.output_text("matched", container=tags.p),
         ui.output_data_frame("mapping"),
         tags.div(
@@ -178,16 +179,14 @@ def new_samples_server(
 
     @render.ui
     def status() -> TagChild:
-        errors = [error for error in (job.error(), retraining.error()) if error]
-        problems = [
-            *errors,
-            *([p] if job.result() and isinstance(p := view_or_problem(), str) else []),
-        ]
-        return [
-            reader.reading_notice(),
-            retraining.progress_bars(),
-            *(notice("danger", str(problem)) for problem in problems),
-        ]
+        problem = job.error() or (job.result() and view_or_problem())
+        is_bad = isinstance(problem, str | Exception)
+        return [reader.reading_notice(), notice("danger", str(problem)) if is_bad else None]
+
+    @render.ui
+    def retraining_status() -> Tag | None:
+        error = retraining.error()
+        return notice("danger", str(error)) if error else retraining.progress_bars()
 
     @render.data_frame[pd.DataFrame]
     def assignments() -> render.DataGrid[pd.DataFrame]:

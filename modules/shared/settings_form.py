@@ -5,6 +5,7 @@ from typing import Any
 
 from htmltools import Tag, TagChild
 from shiny import Inputs, reactive, ui
+from shiny.session import require_active_session
 
 from core.base.params import Option, Params
 from modules.shared.elements import term
@@ -72,7 +73,7 @@ class Choice:
     """
 
     def __init__(self, inputs: Inputs, control_id: str) -> None:
-        self._id = control_id
+        self._id, self._session = control_id, require_active_session(None)
         self._options: Mapping[str, str] = {}
         self._value: reactive.Value[str] = reactive.Value("")
 
@@ -94,7 +95,7 @@ class Choice:
         picked = kept if keep and kept and kept in options else default or next(iter(options))
         self._options = options
         self._set(picked)
-        ui.update_select(self._id, choices=options, selected=picked)
+        ui.update_select(self._id, choices=options, selected=picked, session=self._session)
 
     def _set(self, value: str) -> None:
         with reactive.isolate():

@@ -68,6 +68,8 @@ def test_foreign_files_are_named_for_what_they_are(counts):
         (safetensors.numpy.save({"weights": np.ones(3)}), "another program's model"),
         (safetensors.numpy.save({"about": np.frombuffer(later, np.uint8)}), "Upgrade TaxaLoom"),
         (pickle.dumps(np.ones(3)), "neither a TaxaLoom model nor a table"),
+        (b"g_A,g_B,g_C\n0.8,0.1,0.1\n0.2,0.8,0\n", "name in the first column"),
+        (b"taxon,I,II\ng_A,0.9,0.1\ng_B,0.09,0.89\ng_C,0.01,0.01\n", "one row for each type"),
         (counts.to_csv().encode(), "200 samples and 60 taxa .counts., not a model"),
     ):
         with pytest.raises(InputError, match=message):
