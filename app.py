@@ -14,6 +14,7 @@ from modules.network_builder import network_builder_server, network_builder_ui
 from modules.shared.assets import STATIC_FOLDERS, brand, page_head
 from modules.shared.hosting import with_workers
 from modules.shared.workspace import Workspace
+from modules.simulator import simulator_server, simulator_ui
 from modules.upload import upload_server, upload_ui
 
 workers = Workers()
@@ -25,6 +26,7 @@ page = ui.page_navbar(
     ui.nav_panel("Network", network_builder_ui("builder", consensus_viewer_ui("viewer"))),
     ui.nav_panel("Key taxa", selection_sidebar_ui("select", selection_results_ui("taxa"))),
     ui.nav_panel("State types", state_types_ui("cst")),
+    ui.nav_panel("Simulate", simulator_ui("simulate")),
     id="page",
     title=brand(),
     window_title="TaxaLoom",
@@ -42,6 +44,7 @@ def server(inputs: Inputs, _outputs: Outputs, _session: Session) -> None:
     consensus_viewer_server("viewer", network_builder_server("builder", workspace))
     selection_results_server("taxa", selection_sidebar_server("select", workspace))
     state_types_server("cst", workspace)
+    simulator_server("simulate", workspace)
 
     @reactive.effect
     @reactive.event(inputs.go_to)

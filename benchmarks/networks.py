@@ -1,17 +1,22 @@
 """The four published methods, against the R engines of two of them.
 
 python -m benchmarks.networks RSCRIPT
+
+With no argument, it compares the presets, and times the robustness study and SparCC.
 """
 
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 
 from benchmarks.measure import DATA, api_call, fresh_app, seconds, whole_command
 
+POTATO = DATA / "potato" / "order.csv"
 _METHODS = """
 from core.networks.methods import DEFAULT_METHODS, METHODS
 from core.runtime.runner import run
@@ -52,18 +57,54 @@ def ours(table: Path, baseline: float, repeats: int) -> None:
         print(f"  {'moving the slider':<22} {moved:6.2f} s")
 
 
-def main(rscript: str) -> None:
-    potato = DATA / "potato" / "order.csv"
-    baseline = originals(rscript, potato)
-    print("Potato orders, 214 × 189; ratios are to R's time above")
-    ours(potato, baseline, repeats=5)
+@contextmanager
+def thousand_taxa() -> Iterator[Path]:
     twins = pd.read_csv(DATA / "wide_twinsuk" / "counts.csv.gz", index_col=0)
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder) / "twins.csv"
         twins[(twins > 0).sum().nlargest(1000).index].to_csv(table)
+        yield table
+
+
+def against_r(rscript: str) -> None:
+    baseline = originals(rscript, POTATO)
+    print("Potato orders, 214 × 189; ratios are to R's time above")
+    ours(POTATO, baseline, repeats=5)
+    with thousand_taxa() as table:
         print("TwinsUK, 1,017 × 1,000; ratios are still to R's time for 189 taxa")
         ours(table, baseline, repeats=1)
 
 
+def presets() -> None:
+    def show(title: str, table: Path, work: str, repeats: int) -> float:
+        found = api_call([str(table)], work, repeats)
+        print(f"{title}: {found['wall']:.2f} s, {found['cpu']:.2f} CPU s, {found['peak']:.0f} MB")
+        return found["wall"]
+
+    with thousand_taxa() as twins:
+        for title, table, repeats in (("Potato orders", POTATO, 5), ("TwinsUK", twins, 1)):
+            published = show(f"{title}, published", table, _API, repeats)
+            work = _API.replace("published", "recommended")
+            print(f"  ratio {show(f'{title}, recommended', table, work, repeats) / published:.2f}")
+        show(
+            "SparCC on 1,000 taxa",
+            twins,
+            _METHODS.replace("in DEFAULT_METHODS", "in ['sparcc']"),
+            3,
+        )
+    show("Robustness study, published", POTATO, _API.replace("data,", "data, stability=50,"), 1)
+    command = whole_command(["network", str(POTATO)], 5)["whole"]
+    simulated = api_call([str(POTATO)], "taxaloom.simulate(data, evaluate=True, cache=False)", 1)
+    simulating = whole_command(["simulate", "--like", str(POTATO), "--evaluate"], 1)["whole"]
+    with fresh_app() as open_page:
+        visit = open_page()
+        visit.load(POTATO)
+        print(f"The default: command {command:.1f} s, browser {seconds(visit.run):.1f} s")
+        print(
+            f"Evaluating a simulation like it: API {simulated['wall']:.1f} s, command "
+            f"{simulating:.1f} s, browser {seconds(visit.simulate):.1f} s"
+        )
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    against_r(sys.argv[1]) if sys.argv[1:] else presets()

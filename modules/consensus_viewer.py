@@ -12,6 +12,7 @@ from core.networks.consensus import Consensus
 from core.plots.networks import network_figure
 from core.plots.scene import MODULE, Scene, network_scene
 from core.report import networks as cards
+from modules.network_cut import cut_sliders
 from modules.network_details import network_details_server, network_details_ui
 from modules.shared.elements import card, menu, note_list, notice, term
 from modules.shared.network_widget import NetworkWidget, legend
@@ -25,7 +26,7 @@ from modules.shared.results import (
     serve_downloads,
 )
 from modules.shared.run_panel import announce_result, once_there_is_a_result
-from modules.shared.settings_form import Choice, with_attributes
+from modules.shared.settings_form import Choice
 from modules.shared.workspace import present
 
 _FILES = {
@@ -68,7 +69,7 @@ def consensus_viewer_ui() -> Tag:
         ui.output_text("summary", container=tags.p),
         ui.output_ui("method_notes"),
         tags.div(
-            ui.output_ui("threshold"),
+            ui.output_ui("threshold", class_="sliders"),
             ui.input_select(
                 "size_by", "Size by", {"degree": "Number of edges", "abundance": "Abundance"}
             ),
@@ -100,6 +101,7 @@ def consensus_viewer_ui() -> Tag:
     return once_there_is_a_result(
         network,
         section_ui("overlap", "Overlap between methods", 380),
+        section_ui("stability", "Stability", 320),
         section_ui(
             "topology", "Shape of each network", 0, download_link("topology.csv", "Table (CSV)")
         ),
@@ -119,7 +121,6 @@ def consensus_viewer_server(
     inputs: Inputs, outputs: Outputs, session: Session, latest: Callable[[], Consensus | None]
 ) -> None:
     announce_result(outputs, latest)
-    min_votes = reactive.Value(1)
     chosen: reactive.Value[tuple[int, ...]] = reactive.Value(())
     colour_by = Choice(inputs, "colour_by")
     runs = reactive.Value(0)
@@ -131,7 +132,6 @@ def consensus_viewer_server(
     @reactive.event(latest)
     def _reset() -> None:
         runs.set(runs() + 1)
-        min_votes.set(result().min_votes)
         chosen.set(())
         taxonomy = result().dataset.taxonomy
         colour_by.offer(
@@ -139,14 +139,7 @@ def consensus_viewer_server(
             | {rank: rank for rank in taxonomy.columns if taxonomy[rank].nunique() > 1}
         )
 
-    @reactive.effect
-    @reactive.event(inputs.min_votes)
-    def _move_threshold() -> None:
-        min_votes.set(min(inputs.min_votes(), len(result().networks)))
-
-    @reactive.calc
-    def view() -> Consensus:
-        return result().at(min_votes())
+    view = cut_sliders(inputs, outputs, result)
 
     @reactive.calc
     def scene() -> Scene:
@@ -163,17 +156,6 @@ def consensus_viewer_server(
     @render.ui
     def data_notes() -> Tag:
         return note_list(result().dataset.notes)
-
-    @render.ui
-    def threshold() -> Tag | None:
-        if (voters := len(result().networks)) == 1:
-            return None
-        label = term(
-            "Methods that must agree", "Higher keeps fewer edges, which are more reliable."
-        )
-        slider = ui.input_slider("min_votes", label, 1, voters, result().min_votes, step=1)
-        # Without this, Shiny waits 250 ms after each move.
-        return with_attributes(slider, data_immediate="true")
 
     @render.ui
     def search_box() -> Tag:
@@ -228,6 +210,7 @@ def consensus_viewer_server(
 
     network_details_server("details", view, chosen, session.ns("picked"))
     section_server("overlap", lambda: cards.overlap_section(view()))
+    section_server("stability", lambda: cards.stability_section(result()))
     section_server("topology", lambda: cards.topology_section(view()), _MEANINGS, "figures")
     section_server("central", lambda: cards.central_section(result()), _MEANINGS, "ticks")
     section_server("methods", lambda: cards.methods_section(result()))

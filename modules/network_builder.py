@@ -1,16 +1,24 @@
 """The Network page's sidebar: choose methods, and run them."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
-from htmltools import TagChild
-from shiny import Inputs, Outputs, Session, module, ui
+from htmltools import Tag, TagChild, tags
+from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
 from core.base.dataset import Dataset
+from core.base.errors import listing
+from core.ecology.groups import grouping_columns
+from core.io.limits import check_file_count
 from core.networks.consensus import CONSENSUS, Consensus
+from core.networks.given import GivenNetwork, read_network
 from core.networks.methods import METHODS
-from core.networks.plan import NetworkParams, left_out_sentences, plan_network
-from core.networks.vote import CONSENSUS_TASK
-from core.preprocess.prepare import prepare
+from core.networks.plan import ConsensusParams, left_out_sentences, plan_consensus
+from core.networks.stability import STABILITY_TASK
+from core.networks.tally import CONSENSUS_TASK
+from modules.shared.elements import file_button, term, uploaded
+from modules.shared.job import Job
 from modules.shared.method_form import (
     method_boxes,
     method_form,
@@ -18,21 +26,42 @@ from modules.shared.method_form import (
     preset_control,
 )
 from modules.shared.run_panel import Readiness, analysis_page, run_buttons, run_panel, seed_control
+from modules.shared.settings_form import controls
 from modules.shared.workspace import Workspace
 
 
-def _check(dataset: Dataset, params: NetworkParams) -> Readiness:
-    plan = plan_network(prepare(dataset, params, published=params.preset == "published"), params)
+def _check(dataset: Dataset, params: ConsensusParams) -> Readiness:
+    plan = plan_consensus(dataset, params)
+    files = f" Also voting: {listing(given.file for given in plan.given)}." * bool(plan.given)
+    tasks = [*(METHODS[name].title for name in plan.settings), CONSENSUS_TASK]
     return Readiness(
-        f"Uses {plan.dataset.size_in_words}, as filtered on the Data page.",
+        f"Uses {plan.dataset.size_in_words}, as filtered on the Data page.{files}",
         left_out_sentences(plan.left_out),
-        [*(METHODS[name].title for name in plan.settings), CONSENSUS_TASK],
+        tasks + [STABILITY_TASK] * bool(params.stability),
     )
+
+
+def _read(files: dict[str, Path]) -> tuple[GivenNetwork, ...]:
+    check_file_count(len(files))
+    return tuple(read_network(name, path) for name, path in files.items())
 
 
 @module.ui
 def network_builder_ui(viewer: TagChild) -> TagChild:
-    advanced = ui.accordion_panel("Advanced", seed_control(), *method_settings_forms())
+    adjust = term("Allow for", "Columns, such as batch or site, whose effects are removed first.")
+    advanced = ui.accordion_panel(
+        "Advanced",
+        ui.input_selectize("adjust", adjust, [], multiple=True, options={"placeholder": "nothing"}),
+        controls(ConsensusParams)["stability"],
+        seed_control(),
+        *method_settings_forms(),
+        tags.div(
+            term("Your own networks", "Lists of edges or square matrices, which join the vote."),
+            file_button("given", "Upload networks", "small wide"),
+            ui.output_ui("given_status"),
+            class_="own-networks",
+        ),
+    )
     sidebar: list[TagChild] = [
         method_boxes("Methods"),
         preset_control(),
@@ -48,16 +77,49 @@ def network_builder_server(
 ) -> Callable[[], Consensus | None]:
     """Return the latest network."""
     methods = method_form(inputs)
+    reader: Job[tuple[GivenNetwork, ...]] = Job()
+
+    @reactive.effect(priority=4)
+    def _offer_covariates() -> None:
+        columns = grouping_columns(workspace.dataset().metadata)
+        ui.update_selectize("adjust", choices=columns, selected=[])
+
+    @reactive.effect
+    @reactive.event(inputs.given)
+    def _upload() -> None:
+        reader.in_worker(
+            workspace.workers, partial(_read, uploaded(inputs.given())), queue="reading"
+        )
+
+    @reactive.effect
+    @reactive.event(inputs.remove)
+    def _remove() -> None:
+        reader.forget()
+
+    @render.ui
+    def given_status() -> list[Tag | None]:
+        remove = ui.input_action_link("remove", "Remove them") if reader.result() else None
+        return [reader.reading_notice(), remove]
+
+    def params() -> ConsensusParams:
+        metadata = workspace.dataset().metadata
+        chosen = {
+            "adjust": [name for name in inputs.adjust() or () if name in metadata],
+            "stability": inputs.stability() or 0,
+            "given": reader.result() or (),
+        }
+        return ConsensusParams.checked(workspace.filters() | methods() | chosen)
+
     return run_panel(
         inputs,
         outputs,
         workspace,
         page="Network",
         analysis=CONSENSUS,
-        params=lambda: NetworkParams.checked(workspace.filters() | methods()),
+        params=params,
         check=_check,
         empty=(
             "Your network will appear here",
-            "Taxa that rise and fall together, linked where several methods agree.",
+            "Taxa that rise and fall together, with how likely each link is to be direct.",
         ),
     ).result

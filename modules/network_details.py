@@ -8,13 +8,14 @@ from shiny import Inputs, Outputs, Session, module, render, req, ui
 
 from core.base.errors import counted
 from core.networks.consensus import Consensus
-from core.networks.methods import METHODS
 from core.networks.topology import CENTRALITIES
+from core.networks.voters import voter_title
 from core.plots.networks import pair_figure
 from core.report.networks import CENTRALITY_TITLES
 from modules.shared.elements import sends
 from modules.shared.results import output_plot, render_plot
 
+_CERTAINTY = {"probability": "Probability", "frequency": "In subsamples"}
 _MOST_LINKED = 12
 _MOST_NEIGHBOURS = 200
 
@@ -40,7 +41,7 @@ def network_details_server(
         )
 
     def start() -> list[TagChild]:
-        degree = view().vote.by_votes[view().min_votes].nodes["degree"].reset_index(drop=True)
+        degree = view().graph.nodes["degree"].reset_index(drop=True)
         hubs = degree[degree > 0].nlargest(_MOST_LINKED)
         return [
             tags.p(
@@ -57,7 +58,7 @@ def network_details_server(
 
     def taxon_details(taxon: int) -> list[TagChild]:
         result, dataset = view(), view().dataset
-        measures = result.vote.by_votes[result.min_votes].nodes.iloc[taxon]
+        measures = result.graph.nodes.iloc[taxon]
         neighbours = result.neighbours(taxon)
         rows = [
             (
@@ -93,8 +94,11 @@ def network_details_server(
         return [
             tags.h3(link(first), " and ", link(second)),
             _rows(
+                [(title, f"{pair[name]:.0%}") for name, title in _CERTAINTY.items() if name in pair]
+            ),
+            _rows(
                 [
-                    (METHODS[name].title, verdicts[int(pair[name] > 0) - int(pair[name] < 0)])
+                    (voter_title(name), verdicts[int(pair[name] > 0) - int(pair[name] < 0)])
                     for name in view().networks
                 ],
                 "voters",

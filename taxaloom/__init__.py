@@ -8,8 +8,9 @@ from core.cst.model import Model
 from core.cst.training import Training
 from core.ecology.overview import Overview
 from core.networks.consensus import Consensus
+from core.networks.trial import Trial
 from core.selection.result import KeyTaxa
-from taxaloom.api import explore, figures, network, save, select, to_networkx
+from taxaloom.api import explore, figures, network, save, score, select, simulate, to_networkx
 from taxaloom.reading import example, inspect, read
 from taxaloom.state_types import classify, load_model, train_types
 
@@ -22,6 +23,7 @@ __all__ = [
     "Model",
     "Overview",
     "Training",
+    "Trial",
     "__version__",
     "classify",
     "example",
@@ -32,7 +34,9 @@ __all__ = [
     "network",
     "read",
     "save",
+    "score",
     "select",
+    "simulate",
     "to_networkx",
     "train_types",
 ]

@@ -6,54 +6,65 @@ from pathlib import Path
 from typing import Any
 
 import networkx as nx
+import pandas as pd
 import plotly.graph_objects as go
 
 from core.base.analysis import DEFAULT_SEED
 from core.base.dataset import Dataset
+from core.base.errors import InputError
 from core.cst.classify import Classification
 from core.cst.training import Training
 from core.ecology.overview import EXPLORE, Overview, OverviewParams
-from core.networks.consensus import CONSENSUS, Consensus, check_min_votes
+from core.networks.consensus import CONSENSUS, Consensus, CutParams
+from core.networks.given import read_network
 from core.networks.methods import DEFAULT_METHODS, METHODS
-from core.networks.plan import NetworkParams
+from core.networks.plan import ConsensusParams, method_settings
+from core.networks.trial import TRIAL, Trial, TrialParams, score_consensus
+from core.networks.voters import blocs
 from core.report.bundle import Bundle
 from core.report.classification import classification_bundle
 from core.report.networks import network_bundle, to_graph
 from core.report.overview import overview_bundle
 from core.report.selection import selection_bundle
+from core.report.simulation import simulation_bundle
 from core.report.training import model_bundle
 from core.runtime.runner import Listener, run
 from core.selection.key_taxa import SELECT
 from core.selection.plan import SelectParams
 from core.selection.result import KeyTaxa
 from core.selection.rules import Thresholds
+from core.simulate.study import NO_STUDY
 from taxaloom.reading import File, dataset_from
 
-Result = Classification | Consensus | KeyTaxa | Overview | Training
+Result = Classification | Consensus | KeyTaxa | Overview | Training | Trial
 
 
 def network(
     *data: Dataset | File,
     methods: str | Iterable[str] = DEFAULT_METHODS,
-    min_votes: int | None = None,
+    voters: Iterable[str | os.PathLike[str]] = (),
     seed: int = DEFAULT_SEED,
     cores: int | None = None,
     cache: bool = True,
     on_progress: Listener | None = None,
     **settings: Any,
 ) -> Consensus:
-    """Infer a network by several methods, and count their votes for each edge.
+    """Infer a network by several methods, with each edge's votes and probability.
 
     Args:
         data: A dataset, or files for `read`.
-        methods: Any of "cmimn", "sparcc", "glasso", "spring" and "mb".
-        min_votes: How many methods must agree. The default is more than half.
-        settings: `preset`; the filters, such as `rank` and `min_prevalence`; and a dictionary
-            under any method's name, such as `sparcc={"threshold": 0.3}`.
+        methods: Any that `taxaloom network --help` lists.
+        voters: Files of networks made elsewhere, which join the vote.
+        settings: `preset`; `min_probability`, `min_votes` and `min_frequency`; `adjust` and
+            `stability`; the filters, such as `rank` and `min_prevalence`; and a dictionary under
+            any method's name, such as `sparcc={"threshold": 0.3}`.
     """
-    params = NetworkParams.checked(_with_methods(settings, methods))
-    if min_votes is not None:
-        check_min_votes(min_votes, len(params.methods))
+    cut = CutParams.checked(CutParams.taken_from(settings))
+    files = map(Path, [voters] if isinstance(voters, str | os.PathLike) else voters)
+    settings["given"] = [read_network(file.name, file.expanduser()) for file in files]
+    params = ConsensusParams.checked(_with_methods(settings, methods))
+    names = [*method_settings(params), *(given.name for given in params.given)]
+    cut.check(len(blocs(names)), params.preset, params.stability)
     result = run(
         CONSENSUS,
         dataset_from(data),
@@ -63,7 +74,35 @@ def network(
         cache=cache,
         on_progress=on_progress,
     )
-    return result if min_votes is None else result.at(min_votes)
+    return result.at(**cut.model_dump())
+
+
+def simulate(
+    *like: Dataset | File,
+    methods: str | Iterable[str] = DEFAULT_METHODS,
+    seed: int = DEFAULT_SEED,
+    cores: int | None = None,
+    cache: bool = True,
+    on_progress: Listener | None = None,
+    **settings: Any,
+) -> Trial:
+    """Simulate a study whose network is known.
+
+    Args:
+        like: A dataset, or files for `read`, whose abundances and depths to imitate.
+        settings: `topology`, `samples`, `taxa`, `habitat`, `counts` and `degree`. With
+            `evaluate=True`, the methods are run and scored, and take the settings of `network`.
+    """
+    params = TrialParams.checked(_with_methods(settings, methods))
+    source = dataset_from(like) if like else NO_STUDY
+    return run(TRIAL, source, params, seed=seed, cores=cores, cache=cache, on_progress=on_progress)
+
+
+def score(result: Consensus, truth: Trial) -> pd.DataFrame:
+    """Score each method, and the consensus, against a simulation's true network."""
+    if not set(result.dataset.taxa) <= set(truth.dataset.taxa):
+        raise InputError("This network has other taxa than the simulation. Infer it from that.")
+    return score_consensus(result, truth.truth)
 
 
 def select(
@@ -83,7 +122,7 @@ def select(
             `covariates`; `permutations` and `resamples`; thresholds such as `fdr`; and those
             of `network`.
     """
-    limits = {name: settings.pop(name) for name in Thresholds.model_fields if name in settings}
+    limits = Thresholds.taken_from(settings)
     Thresholds.checked(limits)
     params = SelectParams.checked(_with_methods(settings, methods))
     result = run(
@@ -141,6 +180,8 @@ def to_networkx(result: Consensus) -> "nx.Graph[str]":
 
 
 def _bundle(result: Result) -> Bundle:
+    if isinstance(result, Trial):
+        return simulation_bundle(result)
     if isinstance(result, Training):
         return model_bundle(result.model, result)
     if isinstance(result, Classification):

@@ -36,14 +36,20 @@ def given(args: Namespace, params: type[Params], prefix: str = "") -> dict[str, 
     return {name: values[prefix + name] for name in params.model_fields if prefix + name in values}
 
 
-def add_files(parser: ArgumentParser) -> None:
-    """Add the input files, and the flags that correct how they are read."""
+def add_columns(parser: ArgumentParser, flag: str, setting: str, purpose: str) -> None:
+    """Add a flag that names a metadata column, and may be repeated."""
+    text = f"A metadata column, such as age or batch, {purpose}."
     parser.add_argument(
-        "files",
-        nargs="+",
-        type=Path,
-        metavar="FILE",
-        help="An abundance table and, in any order, its metadata and taxonomy.",
+        flag, dest=setting, action="append", default=SUPPRESS, metavar="NAME", help=text
+    )
+
+
+def add_files(parser: ArgumentParser, flag: str | None = None) -> None:
+    """Add the input files, optional if they follow a flag, and the corrections to their reading."""
+    text = "An abundance table and, in any order, its metadata and taxonomy."
+    optional: dict[str, Any] = {"dest": "files", "action": "extend", "default": []} if flag else {}
+    parser.add_argument(
+        flag or "files", nargs="+", type=Path, metavar="FILE", help=text, **optional
     )
     group = parser.add_argument_group("correcting how files are read")
     repeated: dict[str, Any] = {"action": "append", "default": SUPPRESS}
@@ -89,7 +95,9 @@ def corrections(args: Namespace) -> dict[str, Any]:
     return values
 
 
-def add_analysis(parser: ArgumentParser, params: type[DataParams]) -> None:
+def add_analysis(
+    parser: ArgumentParser, params: type[DataParams], files_flag: str | None = None
+) -> None:
     """Add everything that an analysis takes: its own settings, the files and the filters."""
     add_options(parser, params, skip=DataParams)
     parser.add_argument(
@@ -106,7 +114,7 @@ def add_analysis(parser: ArgumentParser, params: type[DataParams]) -> None:
     parser.add_argument(
         "--no-cache", action="store_true", help="Neither use nor store cached results."
     )
-    add_files(parser)
+    add_files(parser, files_flag)
     group = parser.add_argument_group("filters")
     add_options(group, DataParams)
     group.add_argument(

@@ -75,7 +75,7 @@ def classify(
         mapping: The model's taxon for any of the study's ("" for none), or an edited mapping.csv.
         settings: `ambiguous_below`, `classifier`, and the filters other than prevalence.
     """
-    limits = {name: settings.pop(name) for name in Doubt.model_fields if name in settings}
+    limits = Doubt.taken_from(settings)
     if isinstance(model, Training):
         model = model.model
     elif not isinstance(model, Model | Centroids):

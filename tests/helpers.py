@@ -1,5 +1,6 @@
 """Builders and small servers that several tests use."""
 
+import asyncio
 import os
 import re
 import subprocess
@@ -13,6 +14,7 @@ from pathlib import Path
 import pandas as pd
 
 from core.io.study import ReadParams, read_study
+from core.runtime.workers import Workers
 
 ROOT = Path(__file__).parents[1]
 
@@ -86,3 +88,14 @@ def file_server(files):
             yield f"http://127.0.0.1:{server.server_port}", asked
         finally:
             server.shutdown()
+
+
+def with_workers(scenario):
+    async def main():
+        workers = Workers(jobs_per_queue=2)
+        try:
+            return await asyncio.wait_for(scenario(workers), 90)
+        finally:
+            workers.close()
+
+    return asyncio.run(main())

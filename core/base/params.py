@@ -52,6 +52,11 @@ class Params(BaseModel):
         raise InputError(f"The setting {title} is {given}, but {rule}.")
 
     @classmethod
+    def taken_from(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Remove these settings from a mixed lot of values, and return them."""
+        return {name: values.pop(name) for name in cls.model_fields if name in values}
+
+    @classmethod
     def options(cls) -> list[Option]:
         """Describe the titled fields; the others need a control of their own."""
         options = []

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from core.base.errors import quote
-from core.ecology.groups import grouping_columns, is_measurement
+from core.ecology.groups import grouping_columns
+from core.preprocess.conditions import is_measurement
 
 DEPTH = "sequencing depth"
 _LEAST_STRENGTH = 0.2

@@ -6,18 +6,12 @@ import numpy as np
 import pandas as pd
 
 from core.base.arrays import Ints
-from core.preprocess.conditions import as_text, column_named
+from core.preprocess.conditions import MOST_NUMERIC_LEVELS, as_text, column_named, is_measurement
 
-_MOST_NUMERIC_LEVELS = 8
 _OUTCOME = re.compile("outcome|response|status|disease|diagnosis|^dx$|group|treatment|label", re.I)
 _SUBJECT = re.compile(
     r"(host.?)?(subject|patient|participant|individual|donor|mouse|animal|plant)(.?id)?", re.I
 )
-
-
-def is_measurement(column: pd.Series) -> bool:
-    """Tell a measured number from a code such as 0/1."""
-    return pd.api.types.is_numeric_dtype(column) and column.nunique() > _MOST_NUMERIC_LEVELS
 
 
 def groups_of(column: pd.Series) -> pd.Series:
@@ -48,7 +42,7 @@ def likely_outcome(metadata: pd.DataFrame) -> str | None:
     few = [
         name
         for name in grouping_columns(metadata)
-        if metadata[name].nunique() <= _MOST_NUMERIC_LEVELS
+        if metadata[name].nunique() <= MOST_NUMERIC_LEVELS
     ]
     return min(few, key=lambda name: not _OUTCOME.search(name), default=None)
 

@@ -11,9 +11,9 @@ from core.base.dataset import Dataset
 from core.base.errors import InputError, quote, taxa_count
 from core.ecology.confounding import confounders, confounding_notices
 from core.ecology.diversity import INDICES, alpha_diversity
-from core.ecology.groups import grouping_columns, groups_of, is_measurement
+from core.ecology.groups import grouping_columns, groups_of
 from core.ecology.ordination import ORDINATION, Ordination, OrdinationParams
-from core.preprocess.conditions import column_named, samples_where
+from core.preprocess.conditions import column_named, is_measurement, samples_where
 from core.preprocess.contaminants import contaminant_scores
 from core.preprocess.filters import default_prevalence
 from core.preprocess.prepare import DataParams, clean

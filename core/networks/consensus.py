@@ -1,32 +1,76 @@
-"""The consensus network: the edges on which enough methods agree."""
+"""The consensus network: the edges that are likely enough, or on which enough methods agree."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from core.base.analysis import Analysis, Context
+from core.base.arrays import Flags
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, taxa_count
 from core.base.network import Network
 from core.base.params import Params
-from core.networks.methods import METHODS
-from core.networks.plan import NetworkParams, Plan, left_out_sentences, plan_network
-from core.networks.topology import CENTRALITIES, top_share
-from core.networks.vote import VOTE, MethodError, Vote, VoteParams, majority
-from core.preprocess.prepare import prepare
+from core.networks.plan import (
+    ConsensusParams,
+    NetworkParams,
+    Plan,
+    left_out_sentences,
+    plan_consensus,
+)
+from core.networks.stability import CONSENSUS_NAME, STABILITY, Stability, StabilityParams
+from core.networks.tally import Cut, MethodError, VoteParams
+from core.networks.topology import CENTRALITIES, Topology, describe, top_share
+from core.networks.vote import VOTE, Vote
+from core.networks.voters import blocs, voter_title
+from core.preprocess.covariates import adjusted
+
+
+class CutParams(Params):
+    min_votes: int | None = Field(
+        None,
+        title="Methods that must agree",
+        description="Near-copies count as one. Empty: under “published”, more than half.",
+    )
+    min_probability: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        title="Least probability",
+        description="Of an edge being real. Empty: the cut with the best expected F1.",
+    )
+    min_frequency: float = Field(
+        0,
+        ge=0,
+        le=1,
+        title="Least frequency",
+        description="The share of the stability subsamples that must have an edge.",
+    )
+
+    def check(self, voters: int, preset: str, subsamples: int) -> None:
+        """Refuse a threshold that such a run cannot meet."""
+        if self.min_votes not in (None, *range(1, voters + 1)):
+            raise InputError(
+                f"With {counted(voters, 'independent method')} voting, the number that must agree "
+                f"can be 1 to {voters}, not {self.min_votes}."
+            )
+        if self.min_probability and preset == "published":
+            raise InputError("The published preset gives no probabilities. Use “recommended”.")
+        if self.min_frequency and not subsamples:
+            raise InputError("A least frequency needs stability subsamples (--stability 50).")
 
 
 @dataclass(frozen=True, eq=False)
 class Consensus:
-    """Several methods' networks on one table, and the view at one threshold of agreement.
+    """Several methods' networks on one table, and the view at one cut.
 
     Attributes:
-        dataset: The table that the methods saw, after filtering.
+        dataset: The table after filtering.
         settings: The full settings of each method that voted.
         left_out: Why each other chosen method did not.
-        min_votes: How many methods must agree for an edge to be reported.
     """
 
     dataset: Dataset
@@ -34,31 +78,79 @@ class Consensus:
     settings: dict[str, Params]
     left_out: dict[str, str]
     vote: Vote
-    min_votes: int
+    cut: Cut
     seed: int
+    stability: Stability | None = None
 
     def __repr__(self) -> str:
         return f"<Consensus: {self.summary}>"
 
-    def at(self, min_votes: int) -> Self:
-        """Return the same result at another threshold. Nothing is recomputed."""
-        check_min_votes(min_votes, len(self.networks))
-        return replace(self, min_votes=min_votes)
+    def at(
+        self,
+        min_votes: int | None = None,
+        min_probability: float | None = None,
+        min_frequency: float = 0,
+    ) -> Self:
+        """Return the same result at another cut. Votes or a probability replace the preset's."""
+        limits = {"min_votes": min_votes, "min_probability": min_probability}
+        asked = CutParams.checked(limits | {"min_frequency": min_frequency})
+        asked.check(self.voters, self.params.preset, bool(self.stability))
+        cut = Cut(asked.min_votes or 1, asked.min_probability or 0)
+        cut = self.vote.cut if min_votes is None and min_probability is None else cut
+        return replace(self, cut=replace(cut, min_frequency=asked.min_frequency))
 
     @property
     def networks(self) -> dict[str, Network]:
-        """Each method's own network."""
+        """Each voter's own network."""
         return self.vote.networks
 
     @property
+    def voters(self) -> int:
+        """How many voters there are, counting near-copies once."""
+        return len(blocs(self.networks))
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """`vote.pairs`, with each one's `frequency` if stability was studied."""
+        pairs = self.vote.pairs
+        return pairs.assign(frequency=self.stability.frequency) if self.stability else pairs
+
+    @cached_property
+    def reported(self) -> Flags:
+        return self.cut.keeps(self.pairs)
+
+    @property
     def reported_pairs(self) -> pd.DataFrame:
-        """The rows of `vote.pairs` that have enough votes."""
-        return self.vote.pairs[self.vote.pairs["votes"] >= self.min_votes]
+        return self.pairs[self.reported]
+
+    @property
+    def ranking(self) -> Network:
+        """Every pair that any method found, weighted by its probability or else by its votes."""
+        pairs = self.pairs
+        weight = pairs.get("probability", pairs["votes"]) * pairs["sign"]
+        source, target = pairs[["source", "target"]].to_numpy().T
+        return Network(
+            tuple(self.dataset.taxa), source, target, weight.to_numpy(float), self.condition
+        )
+
+    @property
+    def network(self) -> Network:
+        """The reported part of `ranking`."""
+        return self.ranking.only(self.reported)
+
+    @cached_property
+    def graph(self) -> Topology:
+        """The measures of the reported network."""
+        source, target = self.reported_pairs[["source", "target"]].to_numpy().T
+        return self.vote.by_cut.get(self.cut) or describe(
+            self.dataset.taxa, source, target, scale_closeness=self.params.preset != "published"
+        )
 
     @property
     def edges(self) -> pd.DataFrame:
         """One row per pair that any method found, the best supported first."""
-        pairs, taxa = self.vote.pairs, self.dataset.taxonomy.index
+        pairs, taxa = self.pairs, self.dataset.taxonomy.index
+        codes = self.vote.codes(len(taxa))
         return pd.DataFrame(
             {
                 "source": taxa[pairs["source"]],
@@ -66,15 +158,25 @@ class Consensus:
                 "votes": pairs["votes"],
                 "sign": pairs["sign"],
                 **{name: (pairs[name] != 0).astype(int) for name in self.networks},
-                "reported": (pairs["votes"] >= self.min_votes).astype(int),
+                "reported": self.reported.astype(int),
+                **{
+                    name: pairs[name]
+                    for name in ("probability", "frequency", "independent_votes")
+                    if name in pairs
+                },
                 **{f"{name}_weight": pairs[name].where(pairs[name] != 0) for name in self.networks},
+                **{
+                    f"{name}_p_value": codes.map(pd.Series(network.p_value, network.codes))
+                    for name, network in self.networks.items()
+                    if network.p_value is not None
+                },
             }
         )
 
     @property
     def nodes(self) -> pd.DataFrame:
         """One row per taxon: its abundance, its lineage and its place in the reported network."""
-        return self.dataset.taxon_table().join(self.vote.by_votes[self.min_votes].nodes)
+        return self.dataset.taxon_table().join(self.graph.nodes)
 
     @property
     def adjacency(self) -> pd.DataFrame:
@@ -87,7 +189,7 @@ class Consensus:
     @property
     def topology(self) -> pd.DataFrame:
         """One row for each method's network, and one for the reported consensus."""
-        graphs = {**self.vote.by_method, "consensus": self.vote.by_votes[self.min_votes]}
+        graphs = {**self.vote.by_method, CONSENSUS_NAME: self.graph}
         rows = [graph.summary for graph in graphs.values()]
         return pd.DataFrame(rows, index=pd.Index(list(graphs), name="network"))
 
@@ -128,74 +230,87 @@ class Consensus:
     def method_notes(self) -> list[str]:
         """Which methods were left out or found nothing, and why."""
         return left_out_sentences(self.left_out) + [
-            f"{METHODS[name].title} found no edges. {network.rule}"
+            f"{voter_title(name)} found no edges. {network.rule}"
             for name, network in self.networks.items()
             if not len(network)
         ]
 
     @property
-    def agreement(self) -> str:
-        """The threshold in words, such as "at least 3 of the 4 methods"."""
-        voters = len(self.networks)
+    def condition(self) -> str:
+        """The cut in words, such as "found by at least 3 of the 4 methods"."""
+        cut, voters, parts = self.cut, self.voters, []
+        kind = "methods" if voters == len(self.networks) else "kinds of method"
         if voters == 1:
-            return METHODS[next(iter(self.networks))].title
-        if self.min_votes == voters:
-            return "both methods" if voters == 2 else f"all {voters} methods"
-        return f"at least {self.min_votes} of the {voters} methods"
+            parts.append(f"found by {voter_title(next(iter(self.networks)))}")
+        elif cut.min_votes == voters:
+            parts.append(f"found by {'both' if voters == 2 else f'all {voters}'} {kind}")
+        elif cut.min_votes > 1 or not cut.min_probability:
+            parts.append(f"found by at least {cut.min_votes} of the {voters} {kind}")
+        if cut.min_probability:
+            parts.append(f"with a probability of at least {cut.min_probability:g}")
+        if cut.min_frequency:
+            parts.append(f"recurring in at least {cut.min_frequency:.0%} of the subsamples")
+        return " and ".join(parts)
 
     @property
     def summary(self) -> str:
-        """The reported network in one sentence, or why it is empty."""
+        """The reported network in a sentence or two, or why it is empty."""
         pairs = self.reported_pairs
-        if self.vote.pairs.empty:
+        if self.pairs.empty:
             return "No method found any edge: no taxa go together strongly enough in these samples."
-        if pairs.empty:
-            most = int(self.vote.pairs["votes"].max())
+        if pairs.empty and self.cut == Cut(self.cut.min_votes):
+            votes = self.pairs["independent_votes"]
             return (
-                f"No edge was found by {self.agreement}. Lower the number that must agree to "
-                f"{most} to see {counted(int((self.vote.pairs['votes'] == most).sum()), 'edge')}."
+                f"No edge was {self.condition}. Lower the number that must agree to "
+                f"{votes.max()} to see {counted(int((votes == votes.max()).sum()), 'edge')}."
             )
-        connected = int(self.vote.by_votes[self.min_votes].summary["connected_taxa"])
+        if pairs.empty:
+            return (
+                f"There is no edge {self.condition}. Single methods found "
+                f"{counted(len(self.pairs), 'pair')}, which a lower threshold shows."
+            )
+        connected = int(self.graph.summary["connected_taxa"])
         negative = int((pairs["sign"] < 0).sum())
-        return (
-            f"{counted(len(pairs), 'edge')} found by {self.agreement} "
+        text = (
+            f"{counted(len(pairs), 'edge')} {self.condition} "
             f"{'links' if len(pairs) == 1 else 'link'} {connected:,} of the "
             f"{taxa_count(self.dataset.n_taxa)}: {len(pairs) - negative:,} positive "
             f"and {negative:,} negative."
         )
+        if "probability" in pairs:
+            text += f" About {pairs['probability'].mean():.0%} are expected to be direct links."
+        return text
 
 
-def check_min_votes(min_votes: int, voters: int) -> None:
-    """Refuse a threshold that so many voters cannot meet."""
-    if min_votes not in range(1, voters + 1):
-        raise InputError(
-            f"With {counted(voters, 'method')} voting, the number that must agree "
-            f"can be 1 to {voters}, not {min_votes}."
-        )
+def _consensus(dataset: Dataset, params: ConsensusParams, context: Context) -> Consensus:
+    return consensus_of(plan_consensus(dataset, params), params, context, params.stability)
 
 
-def _consensus(dataset: Dataset, params: NetworkParams, context: Context) -> Consensus:
-    prepared = prepare(dataset, params, published=params.preset == "published")
-    return consensus_of(plan_network(prepared, params), params, context)
-
-
-def consensus_of(plan: Plan, params: NetworkParams, context: Context) -> Consensus:
+def consensus_of(
+    plan: Plan, params: NetworkParams, context: Context, subsamples: int = 0
+) -> Consensus:
     """Carry out a plan, going on without any method that breaks down."""
     settings, left_out = dict(plan.settings), dict(plan.left_out)
+    table = plan.dataset
+    if plan.covariates is not None:
+        table = adjusted(table, plan.covariates, context.rng)
     while settings:
         request = VoteParams(
             settings={name: chosen.model_dump() for name, chosen in settings.items()},
-            scale_closeness=params.preset != "published",
+            published=params.preset == "published",
+            given=plan.given,
         )
+        repeats = StabilityParams(vote=request, subsamples=subsamples)
         try:
-            vote = context.run(VOTE, plan.dataset, request)
+            vote = context.run(VOTE, table, request)
+            stability = context.run(STABILITY, table, repeats) if subsamples else None
         except MethodError as failure:
             left_out[failure.name] = failure.reason
             del settings[failure.name]
         else:
-            least = majority(len(settings))
-            return Consensus(plan.dataset, params, settings, left_out, vote, least, context.seed)
+            found = (vote, vote.cut, context.seed, stability)
+            return Consensus(plan.dataset, params, settings, left_out, *found)
     raise InputError(" ".join(left_out_sentences(left_out)))
 
 
-CONSENSUS = Analysis("consensus", _consensus, NetworkParams, cached=False)
+CONSENSUS = Analysis("consensus", _consensus, ConsensusParams, cached=False)

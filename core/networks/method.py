@@ -2,13 +2,30 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
 
 from core.base.analysis import Analysis, P
 from core.base.dataset import Dataset
 from core.base.network import Network
 
 Preset = Literal["recommended", "published"]
+Family = Literal[
+    "information", "log-ratio", "sparse graph", "rank graph", "correlation", "presence"
+]
+Fdr = Annotated[
+    float,
+    Field(
+        gt=0,
+        lt=1,
+        title="False discovery rate",
+        description="The share of the edges that may be chance.",
+    ),
+]
+Pseudocount = Annotated[
+    float, Field(gt=0, title="Pseudocount", description="Added to every count before taking logs.")
+]
 
 
 @dataclass(frozen=True)
@@ -16,11 +33,13 @@ class Method(Analysis[P, Network]):
     """A way to infer a network. The defaults of its `params` are the `published` preset.
 
     Attributes:
+        family: Near-copies share a family, and a family has one say.
         recommended: The settings in which the `recommended` preset differs.
         max_taxa: Beyond this, the method's p × p matrices would take over about 6 GB.
     """
 
     title: str
+    family: Family
     summary: str
     citation: str
     recommended: Mapping[str, Any] = field(default_factory=dict)

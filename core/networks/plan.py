@@ -1,16 +1,21 @@
 """Decide, before any work is done, which methods can run and with what settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import Field
 
+from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote, taxa_count
 from core.base.params import Params
+from core.networks.given import GivenNetwork
 from core.networks.method import Preset
 from core.networks.methods import DEFAULT_METHODS, METHODS
-from core.preprocess.prepare import DataParams
+from core.preprocess.conditions import column_named
+from core.preprocess.covariates import coded
+from core.preprocess.filters import drop_samples, filter_taxa
+from core.preprocess.prepare import DataParams, clean
 
 MIN_SAMPLES = 10
 MIN_TAXA = 4
@@ -21,11 +26,26 @@ class NetworkParams(DataParams):
     preset: Preset = Field(
         "recommended",
         title="Preset",
-        description="“recommended” allows for sequencing depth in every method. "
-        "“published” repeats the CMIMN paper's settings and rules.",
+        description="“recommended” allows for depth, and keeps the likely direct links. "
+        "“published” repeats the CMIMN paper's settings and its vote.",
     )
     methods: tuple[str, ...] = DEFAULT_METHODS
     method_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
+
+
+class ConsensusParams(NetworkParams):
+    """`adjust` names metadata columns whose effects are removed first."""
+
+    stability: int = Field(
+        0,
+        ge=0,
+        le=500,
+        title="Stability subsamples",
+        description="Repeat everything on this many random 70% parts of the samples, to see which "
+        "edges recur. The paper uses 50, and 0 skips it.",
+    )
+    adjust: tuple[str, ...] = ()
+    given: tuple[GivenNetwork, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -35,6 +55,34 @@ class Plan:
     dataset: Dataset
     settings: dict[str, Params]
     left_out: dict[str, str]
+    given: tuple[GivenNetwork, ...] = ()
+    covariates: Floats | None = None
+
+
+def plan_consensus(dataset: Dataset, params: ConsensusParams) -> Plan:
+    """Filter a study as read, and check the whole request against it."""
+    dataset = clean(dataset, params, published=params.preset == "published")
+    names = list(dict.fromkeys(column_named(dataset.metadata, name).name for name in params.adjust))
+    for name in names:
+        missing = dataset.metadata[name].isna().to_numpy()
+        dataset = drop_samples(dataset, missing, f"with no {quote(name)}")
+    plan = plan_network(filter_taxa(dataset, params.min_prevalence), params)
+    if len({given.name for given in params.given}) < len(params.given):
+        raise InputError("Two of the given networks have the same name. Rename one file.")
+    for given in params.given:
+        given.on(plan.dataset)
+    if not names:
+        return replace(plan, given=params.given)
+    covariates = coded([plan.dataset.metadata[name] for name in names], plan.dataset.n_samples)
+    if covariates.shape[1] > plan.dataset.n_samples / 4:
+        raise InputError(
+            f"Allowing for {listing(names)} takes {covariates.shape[1]} terms, too many for "
+            f"{plan.dataset.n_samples} samples. Choose fewer columns, or one with fewer classes."
+        )
+    noted = plan.dataset.noting(
+        f"The effects of {listing(names, 10)} were removed from every taxon."
+    )
+    return replace(plan, dataset=noted, given=params.given, covariates=covariates)
 
 
 def plan_network(dataset: Dataset, params: NetworkParams) -> Plan:

@@ -1,6 +1,7 @@
 """The part that SPIEC-EASI and SPRING share: a sparse graph at a penalty chosen by StARS."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -12,8 +13,9 @@ from core.base.arrays import Floats, Ints
 from core.base.network import Network
 from core.base.params import Params
 from core.numerics.lasso import GraphPath
-from core.numerics.stars import draw_subsamples, instabilities, penalty_path
+from core.numerics.stars import crossing, draw_subsamples, instability, penalty_path
 
+REFINED = {"refinements": 1}
 Instability = Annotated[
     float,
     Field(
@@ -50,6 +52,14 @@ class StarsParams(Params):
         title="Smallest penalty",
         description="The end of the path, as a share of the largest correlation.",
     )
+    refinements: int = Field(
+        0,
+        ge=0,
+        le=10,
+        title="Refinements",
+        description="Further penalties tried between two steps, to meet the limit exactly. "
+        "0 takes the step before the limit.",
+    )
     penalty: float | None = Field(
         None,
         ge=0.001,
@@ -83,25 +93,39 @@ def stable_graph(
     whole, *parts = context.map(correlate_rows, [np.arange(len(values)), *row_sets])
     penalties = penalty_path(whole, params.steps, params.smallest_ratio)
     graphs = [start_graph(part) for part in parts]
-    found = []
-    for value in instabilities(graphs, len(taxa), penalties, params.instability, context.map):
-        found.append(value)
-        context.progress(0.6 + 0.35 * min(max(found) / params.instability, 1), "Choosing a penalty")
+    measure = partial(instability, graphs, len(taxa), context.map)
+    found: dict[float, float] = {}
+    # The dense end of the path would cost nearly all the time, and is never chosen.
+    for penalty in penalties.tolist():
+        found[penalty] = measure(penalty)
+        context.progress(
+            0.6 + 0.35 * min(found[penalty] / params.instability, 1), "Choosing a penalty"
+        )
+        if found[penalty] > params.instability:
+            break
 
-    chosen = max(sum(value <= params.instability for value in found) - 1, 0)
-    graph = start_graph(whole)
-    for penalty in penalties[: chosen + 1]:
-        weights = graph.fit(float(penalty))
-    path = pd.DataFrame({"penalty": penalties[: len(found)], "instability": found})
-    path["chosen"] = path.index == chosen
-    if chosen == 0:
+    step = max(sum(value <= params.instability for value in found.values()) - 1, 0)
+    chosen = float(penalties[step])
+    rule = (
+        f"StARS chose penalty {chosen:.3g}, step {step + 1} of {params.steps}, "
+        f"at instability {found[chosen]:.3f}."
+    )
+    if params.refinements and found[chosen] <= params.instability < max(found.values()):
+        for _ in range(params.refinements):
+            penalty = crossing(found, params.instability)
+            found[penalty] = measure(penalty)
+        chosen = crossing(found, params.instability)
+        found.setdefault(chosen, params.instability)
+        rule = (
+            f"StARS chose penalty {chosen:.3g}, where instability reaches {params.instability:g}."
+        )
+    elif step == 0:
         rule = (
             "Even the strongest edges changed too much between subsamples (instability "
-            f"{found[-1]:.2g}, limit {params.instability:g}). More samples would help."
+            f"{max(found.values()):.2g}, limit {params.instability:g}). More samples would help."
         )
-    else:
-        rule = (
-            f"StARS chose penalty {penalties[chosen]:.3g}, step {chosen + 1} of {params.steps}, "
-            f"at instability {found[chosen]:.3f}."
-        )
-    return Network.from_weights(taxa, weights, rule, path)
+    graph = start_graph(whole)
+    for penalty in [*penalties[penalties > chosen].tolist(), chosen]:
+        weights = graph.fit(penalty)
+    path = pd.DataFrame(sorted(found.items(), reverse=True), columns=["penalty", "instability"])
+    return Network.from_weights(taxa, weights, rule, path.assign(chosen=path["penalty"] == chosen))

@@ -1,6 +1,7 @@
-"""Pearson correlation, and the repair of a matrix that is not a valid correlation matrix."""
+"""Correlations, and the repair of a matrix that is not a valid correlation matrix."""
 
 import numpy as np
+import pandas as pd
 
 from core.base.arrays import Floats
 
@@ -14,9 +15,16 @@ def pearson(values: Floats) -> Floats:
 
     A constant column, which a subsample can produce, correlates with nothing.
     """
-    scaled = values - values.mean(axis=0)
-    varies = np.ptp(values, axis=0) > 0
-    scaled /= np.where(varies, np.linalg.norm(scaled, axis=0), np.inf)
+    return _cosines(_centred(values))
+
+
+def _centred(values: Floats) -> Floats:
+    return (values - values.mean(axis=0)) * (np.ptp(values, axis=0) > 0)
+
+
+def _cosines(columns: Floats) -> Floats:
+    lengths = np.linalg.norm(columns, axis=0)
+    scaled = columns / np.where(lengths > 0, lengths, np.inf)
     correlation: Floats = np.clip(scaled.T @ scaled, -1.0, 1.0)
     np.fill_diagonal(correlation, 1.0)
     return correlation
@@ -72,3 +80,19 @@ def _newton_step(eigenvalues: Floats, vectors: Floats, shortfall: Floats) -> Flo
             break
         direction = residual / scale + size / previous * direction
     return step
+
+
+def spearman(values: Floats) -> Floats:
+    """Correlate the columns' ranks, tied values sharing their mean rank."""
+    return pearson(pd.DataFrame(values.round(10)).rank().to_numpy())
+
+
+def biweight(values: Floats) -> Floats:
+    """Return the biweight midcorrelation, which ignores values over nine MADs from the median.
+
+    As in WGCNA, a column that is more than half one value is treated as Pearson would.
+    """
+    centred = values - np.median(values, axis=0)
+    deviation = np.median(np.abs(centred), axis=0)
+    closeness = (1 - np.square(centred / np.where(deviation > 0, 9 * deviation, np.inf))).clip(0)
+    return _cosines(np.where(deviation > 0, centred * closeness**2, _centred(values)))

@@ -17,7 +17,7 @@ _MAX_SWEEPS = 100
 
 
 class GraphPath(Protocol):
-    """A sparse graph, refitted at falling penalties, each fit starting from the last."""
+    """A sparse graph, fitted at one penalty after another, each fit starting from the last."""
 
     def fit(self, penalty: float) -> Floats:
         """Return symmetric edge weights, zero where there is no edge."""
@@ -54,15 +54,32 @@ class GraphicalLasso:
         # Drawing the last estimate towards the data keeps it positive definite and within the
         # new penalty of the data. Without both, block coordinate descent can diverge.
         self._covariance -= self._correlation
-        self._covariance *= np.float32(penalty / self._penalty)
+        self._covariance *= np.float32(min(penalty / self._penalty, 1))
         self._covariance += self._correlation
-        np.fill_diagonal(self._covariance, 1 + penalty)
+        np.fill_diagonal(self._covariance, self._correlation.diagonal() + np.float64(penalty))
         self._penalty = penalty
         _sweep_covariance(self._correlation, penalty, self._covariance, self._coefficients)
-        explained = np.einsum("ij,ij->i", self._coefficients, self._covariance)
-        residual_deviation = np.sqrt(self._covariance.diagonal() - explained)
+        residual_deviation = np.sqrt(self._residual_variance())
         partial = self._coefficients * residual_deviation / residual_deviation[:, None]
         return (partial + partial.T) / 2
+
+    def move_to(self, covariance: Floats) -> None:
+        """Take other data nearby, starting from the last fit if that is still positive definite."""
+        before, self._correlation = self._correlation, np.ascontiguousarray(covariance, np.float32)
+        self._covariance += self._correlation - before
+        if np.linalg.eigvalsh(self._covariance)[0] <= 0:
+            self._covariance[:] = self._correlation
+
+    def precision(self) -> Floats:
+        """Return the last fit's inverse covariance."""
+        rows = (np.eye(len(self._covariance)) - self._coefficients) / self._residual_variance()[
+            :, None
+        ]
+        return (rows + rows.T) / 2
+
+    def _residual_variance(self) -> Floats:
+        explained = np.einsum("ij,ij->i", self._coefficients, self._covariance)
+        return self._covariance.diagonal() - explained
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

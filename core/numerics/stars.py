@@ -3,7 +3,7 @@
 Liu, Roeder and Wasserman 2010, Advances in Neural Information Processing Systems 23.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -30,26 +30,22 @@ def draw_subsamples(
     return [np.sort(rng.choice(n_samples, size, replace=False)) for _ in range(count)]
 
 
-def instabilities(
-    graphs: Sequence[GraphPath],
-    n_variables: int,
-    penalties: Floats,
-    limit: float,
-    parallel_map: ParallelMap,
-) -> Iterator[float]:
-    """Yield the mean of 4θ(1 − θ) at each penalty, θ being the share of graphs with an edge.
+def instability(
+    graphs: Sequence[GraphPath], n_variables: int, parallel_map: ParallelMap, penalty: float
+) -> float:
+    """Return the mean over pairs of 4θ(1 − θ), θ being the share of graphs with that edge."""
+    edges = parallel_map(partial(_edge_codes, penalty=penalty), graphs)
+    share = np.unique_counts(np.concatenate(edges)).counts / len(graphs)
+    # Each edge is coded in both directions, and absent pairs add nothing.
+    return float(np.sum(4 * share * (1 - share)) / (n_variables * (n_variables - 1)))
 
-    The first value above the limit is the last: the dense end of the path would cost nearly all
-    the time, and is never chosen.
-    """
-    for penalty in penalties:
-        edges = parallel_map(partial(_edge_codes, penalty=float(penalty)), graphs)
-        share = np.unique_counts(np.concatenate(edges)).counts / len(graphs)
-        # Each edge is coded in both directions, and absent pairs add nothing.
-        instability = float(np.sum(4 * share * (1 - share)) / (n_variables * (n_variables - 1)))
-        yield instability
-        if instability > limit:
-            return
+
+def crossing(instabilities: dict[float, float], limit: float) -> float:
+    """Interpolate the penalty at which instability first passes the limit, as penalties fall."""
+    above = max(penalty for penalty, value in instabilities.items() if value > limit)
+    below = min(penalty for penalty in instabilities if penalty > above)
+    roots = np.sqrt([instabilities[below], instabilities[above]])
+    return float(np.exp(np.interp(np.sqrt(limit), roots, np.log([below, above]))))
 
 
 def _edge_codes(graph: GraphPath, penalty: float) -> Ints:

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from core.base.arrays import Floats
 from core.networks.consensus import Consensus
-from core.networks.methods import METHODS
+from core.networks.voters import voter_title
 from core.plots.overlap import upset_figure
 from core.plots.scene import LABEL_PIXELS, SIGN_COLOURS, Scene
 from core.plots.theme import ACCENT, INK, MUTED, figure, plain
@@ -87,20 +87,22 @@ def legend_traces(groups: dict[str, str], lines: dict[str, str]) -> list[dict[st
     ]
 
 
+def line_through(starts: Floats, ends: Floats) -> dict[str, Any]:
+    """Return one trace that draws many separate edges."""
+    x, y = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2).T
+    return {"x": x, "y": y, "mode": "lines", "hoverinfo": "skip"}
+
+
 def _edge_traces(scene: Scene) -> list[dict[str, Any]]:
     traces = []
     for (colour, line), edges in scene.edges.groupby(["colour", "line"]):
         ends = [scene.nodes.loc[edges[end], ["x", "y"]].to_numpy() for end in ("source", "target")]
-        x, y = np.stack([*ends, np.full_like(ends[0], np.nan)], axis=1).reshape(-1, 2).T
         style = {
             "color": colour,
             "dash": _DASHES[str(line)],
             "width": 1.4 if line == "solid" else 1,
         }
-        traces.append(
-            {"x": x, "y": y, "mode": "lines", "line": style, "opacity": 0.7}
-            | {"hoverinfo": "skip", "showlegend": False}
-        )
+        traces.append(line_through(*ends) | {"line": style, "opacity": 0.7, "showlegend": False})
     return traces
 
 
@@ -109,10 +111,24 @@ def _key(name: str, mode: str, **style: Any) -> dict[str, Any]:
 
 
 def overlap_figure(result: Consensus) -> go.Figure:
-    """Draw how the methods' edges overlap; dark bars are in the consensus."""
-    titles = {name: METHODS[name].title for name in result.networks}
-    members = result.vote.pairs[list(titles)].ne(0).rename(columns=titles)
-    return upset_figure(members, "Edges", lambda found: found.sum(axis=1) >= result.min_votes)
+    """Draw how the methods' edges overlap; the dark part of a bar is in the consensus."""
+    members = result.pairs[list(result.networks)].ne(0)
+    return upset_figure(
+        members.rename(columns=lambda n: plain(voter_title(n))), "Edges", result.reported
+    )
+
+
+def stability_figure(f_scores: pd.DataFrame) -> go.Figure:
+    """Draw each network's agreement with its subsamples' networks, as in the paper's Figure 1."""
+    return figure(
+        (
+            {"type": "box", "y": f_scores[name], "name": plain(voter_title(name))}
+            | {"marker": {"color": ACCENT, "size": 4}, "boxpoints": "all", "pointpos": 0}
+            for name in f_scores.columns
+        ),
+        showlegend=False,
+        yaxis={"title": {"text": "F-score against all samples"}, "range": [0, 1.03]},
+    )
 
 
 def pair_figure(result: Consensus, first: int, second: int) -> go.Figure:

@@ -1,7 +1,5 @@
 """An UpSet plot: a bar for each combination of sets, above the sets that are in it."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -12,10 +10,14 @@ from core.plots.theme import ACCENT, GRID, INK, MUTED, figure
 _MOST_COMBINATIONS = 20
 
 
-def upset_figure(members: pd.DataFrame, unit: str, stressed: Callable[[Flags], Flags]) -> go.Figure:
-    """Draw items × sets, leaving out the items in none. `stressed` picks combinations to darken."""
-    sizes = members[members.any(axis=1)].value_counts().head(_MOST_COMBINATIONS)
-    found = sizes.index.to_frame().to_numpy(dtype=bool)
+def upset_figure(members: pd.DataFrame, unit: str, stressed: Flags) -> go.Figure:
+    """Draw items × sets, leaving out the items in none. The `stressed` items are darker."""
+    sets = [members.iloc[:, number].to_numpy() for number in range(members.shape[1])]
+    counts = pd.Series(stressed).groupby(pd.MultiIndex.from_arrays(sets)).agg(["size", "sum"])
+    counts = counts[[np.any(combination) for combination in counts.index]]
+    counts = counts.sort_values("size", ascending=False, kind="stable").head(_MOST_COMBINATIONS)
+    sizes = counts["size"]
+    found = np.array(sizes.index.tolist(), bool).reshape(-1, len(sets))
     titles = [f"{name} ({size:,})" for name, size in members.sum().items()]
     column, row = np.indices(found.shape)
     dots = {"mode": "markers", "yaxis": "y2", "hoverinfo": "skip"}
@@ -27,10 +29,11 @@ def upset_figure(members: pd.DataFrame, unit: str, stressed: Callable[[Flags], F
         "textposition": "outside",
         "cliponaxis": False,
         "hoverinfo": "skip",
-        "marker": {"color": np.where(stressed(found), ACCENT, MUTED)},
+        "marker": {"color": MUTED},
     }
     traces = [
         bars,
+        bars | {"y": counts["sum"].tolist(), "marker": {"color": ACCENT}, "textposition": "none"},
         {"x": column.ravel(), "y": row.ravel(), "marker": {"color": GRID, "size": 11}, **dots},
         *(
             dots
@@ -42,6 +45,7 @@ def upset_figure(members: pd.DataFrame, unit: str, stressed: Callable[[Flags], F
     return figure(
         traces,
         showlegend=False,
+        barmode="overlay",
         xaxis={"visible": False, "anchor": "y2", "fixedrange": True},
         yaxis={"domain": [0.38, 1], "title": {"text": unit}, "fixedrange": True},
         yaxis2={"domain": [0, 0.34], "range": [len(titles) - 0.5, -0.5], "fixedrange": True}

@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 
 from core.base.arrays import Floats, Ints
 from core.ecology.diversity import INDICES
-from core.ecology.groups import is_measurement
 from core.ecology.ordination import Ordination
 from core.ecology.overview import OTHER_TAXA, Overview
 from core.plots.theme import ACCENT, GRID, INK, MUTED, class_colours, figure, plain
+from core.preprocess.conditions import is_measurement
 
 _MOST_BARS = 300
 _MOST_LABELLED_BARS = 40

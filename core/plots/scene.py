@@ -56,7 +56,7 @@ def network_scene(
     result: Consensus, size_by: SizeBy = "degree", colour_by: str = MODULE, unlinked: bool = False
 ) -> Scene:
     """Describe the reported network, with nodes coloured by module or by a rank."""
-    measures = result.vote.by_votes[result.min_votes].nodes
+    measures = result.graph.nodes
     degree = measures["degree"].to_numpy()
     amount = degree if size_by == "degree" else result.dataset.mean_shares
     shown = (degree > 0) | unlinked
@@ -65,13 +65,13 @@ def network_scene(
     nodes["group"] = [groups[taxon] for taxon in nodes.index]
     nodes["colour"] = nodes["group"].map(colours)
 
-    pairs, voters = result.reported_pairs, len(result.networks)
+    pairs, voters = result.reported_pairs, result.voters
     drawn = pairs.head(MAX_DRAWN_EDGES)
     edges = drawn[["source", "target"]].assign(
         colour=np.where(drawn["sign"] > 0, POSITIVE, NEGATIVE),
-        line=[line_style(votes, voters) for votes in drawn["votes"]],
+        line=[line_style(votes, voters) for votes in drawn["independent_votes"]],
     )
-    lines = line_legend(result.min_votes, voters)
+    lines = line_legend(result.cut.min_votes, voters)
     return Scene(nodes, edges, colours, lines, size_by, len(pairs) - len(drawn))
 
 

@@ -38,7 +38,7 @@ def group_titles(result: KeyTaxa) -> dict[str, str]:
 def approaches_figure(result: KeyTaxa) -> go.Figure:
     """Draw how the approaches' choices overlap; dark bars have statistical support."""
     members = result.taxa[list(APPROACHES)].astype(bool).rename(columns=APPROACHES)
-    return upset_figure(members, "Taxa", lambda found: found[:, 0])
+    return upset_figure(members, "Taxa", members.iloc[:, 0].to_numpy())
 
 
 def votes_figure(result: KeyTaxa) -> go.Figure:
@@ -142,11 +142,9 @@ def _scene(result: KeyTaxa, pairs: pd.DataFrame, vote_columns: list[str], kinds:
     drawn = pairs.head(MAX_DRAWN_EDGES)
     edges = drawn[["source", "target"]].assign(
         colour=drawn["found_in"].map(COLOURS),
-        line=[
-            line_style(votes, len(network.networks)) for votes in drawn[vote_columns].min(axis=1)
-        ],
+        line=[line_style(votes, network.voters) for votes in drawn[vote_columns].min(axis=1)],
     )
-    lines = line_legend(network.min_votes, len(network.networks))
+    lines = line_legend(network.cut.min_votes, network.voters)
     return Scene(nodes, edges, COLOURS, lines, "degree", len(pairs) - len(drawn))
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from core.base.arrays import Flags
 from core.base.errors import InputError, listing, quote
 
+MOST_NUMERIC_LEVELS = 8
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _OPERATOR = re.compile(r"!=|>=|<=|=|>|<")
 
@@ -24,6 +25,11 @@ def column_named(metadata: pd.DataFrame, name: str) -> pd.Series:
     raise InputError(
         f"The metadata has no column {quote(name)}. Choose from {listing(metadata.columns, 15)}."
     )
+
+
+def is_measurement(column: pd.Series) -> bool:
+    """Tell a measured number from a code such as 0/1."""
+    return pd.api.types.is_numeric_dtype(column) and column.nunique() > MOST_NUMERIC_LEVELS
 
 
 def as_text(column: pd.Series) -> pd.Series:

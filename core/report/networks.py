@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import asdict
 from typing import Any
 
 import networkx as nx
@@ -11,8 +12,11 @@ from core.base.errors import counted, listing
 from core.io.export import csv_bytes
 from core.networks.consensus import Consensus
 from core.networks.methods import METHODS
+from core.networks.plan import ConsensusParams
+from core.networks.stability import SHARE
 from core.networks.topology import CENTRALITIES
-from core.plots.networks import network_figure, overlap_figure
+from core.networks.voters import voter_title
+from core.plots.networks import network_figure, overlap_figure, stability_figure
 from core.plots.scene import network_scene
 from core.report.bundle import Bundle, Section
 
@@ -30,6 +34,8 @@ _TOPOLOGY_FORMATS = {
 
 def network_bundle(result: Consensus) -> Bundle:
     """Gather the result's files."""
+    stability = result.stability
+    given = result.params.given if isinstance(result.params, ConsensusParams) else ()
     return Bundle(
         title="Consensus network",
         data_files={
@@ -39,10 +45,12 @@ def network_bundle(result: Consensus) -> Bundle:
             "topology.csv": lambda: csv_bytes(result.topology),
             "centralities.csv": lambda: csv_bytes(result.centralities),
             "network.graphml": lambda: _graphml(result),
-        },
+        }
+        | ({"stability.csv": lambda: csv_bytes(stability.f_scores)} if stability else {}),
         sections=lambda: [
             Section("The network", result.summary, network_figure(network_scene(result))),
             overlap_section(result),
+            *([stability_section(result)] if stability else []),
             topology_section(result),
             central_section(result),
             methods_section(result),
@@ -52,7 +60,7 @@ def network_bundle(result: Consensus) -> Bundle:
             "seed": result.seed,
             "settings": network_settings(result),
             "left_out": result.left_out,
-            "inputs": result.dataset.inputs,
+            "inputs": result.dataset.inputs | {network.file: network.sha256 for network in given},
             "reading": result.dataset.read_settings,
             "notes": result.notes,
         },
@@ -63,8 +71,8 @@ def network_settings(result: Consensus) -> dict[str, Any]:
     """Return the settings that were really used, each method's under its name."""
     by_method = {name: settings.model_dump() for name, settings in result.settings.items()}
     return (
-        result.params.model_dump(exclude={"method_settings"})
-        | {"min_votes": result.min_votes}
+        result.params.model_dump(exclude={"method_settings", "given"})
+        | asdict(result.cut)
         | by_method
     )
 
@@ -83,24 +91,42 @@ def overlap_section(result: Consensus) -> Section:
     text = (
         f"Of the {len(votes):,} edges that any method found, {(votes == voters).sum():,} were "
         f"found by all {voters} and {(votes == 1).sum():,} by only one. Each bar counts the edges "
-        "found by exactly the methods marked below it; dark bars are in the consensus."
+        "found by exactly the methods marked below it; the dark part is in the consensus."
     )
     return Section("Overlap between methods", text, overlap_figure(result))
 
 
-def topology_section(result: Consensus) -> Section:
-    topology = result.topology
-    table = pd.DataFrame(
-        {"Network": [METHODS[name].title for name in result.networks] + ["Consensus"]}
-        | {
-            title: ["–" if pd.isna(value) else format(value, style) for value in topology[name]]
-            for name, (title, style) in _TOPOLOGY_FORMATS.items()
+def stability_section(result: Consensus) -> Section:
+    if result.stability is None:
+        return Section("Stability", "To see which edges recur, ask for subsamples under Advanced.")
+    f_scores, recurring = result.stability.f_scores, result.stability.frequency
+    text = (
+        f"Networks from {len(f_scores)} random {SHARE:.0%} parts of the samples, against the whole "
+        f"study's. The consensus has a median F-score of {f_scores.iloc[:, -1].median():.2f}, and "
+        f"{counted(int((recurring >= 0.8).sum()), 'edge')} in at least 80% of the parts. A stable "
+        "method can still be steadily wrong."
+    )
+    return Section("Stability", text, stability_figure(f_scores))
+
+
+def formatted(table: pd.DataFrame, formats: dict[str, tuple[str, str]]) -> pd.DataFrame:
+    """Give some columns their titles, and write their numbers in their formats."""
+    return pd.DataFrame(
+        {
+            title: ["–" if pd.isna(value) else format(value, style) for value in table[name]]
+            for name, (title, style) in formats.items()
         }
     )
+
+
+def topology_section(result: Consensus) -> Section:
+    topology = result.topology
+    table = formatted(topology, _TOPOLOGY_FORMATS)
+    table.insert(0, "Network", [voter_title(name) for name in topology.index])
     consensus = topology.loc["consensus"]
     text = "The consensus has no edges at this threshold."
     if consensus["edges"]:
-        modules = result.vote.by_votes[result.min_votes].nodes["module"].max()
+        modules = result.graph.nodes["module"].max()
         text = (
             f"In the consensus, connected taxa are {consensus['path_length']:.1f} steps apart on "
             f"average, and fall into {counted(modules, 'module')}."
@@ -122,9 +148,10 @@ def central_section(result: Consensus) -> Section:
 
 
 def methods_section(result: Consensus) -> Section:
+    sources = {name: method.citation for name, method in METHODS.items()}
     table = pd.DataFrame(
         [
-            (METHODS[name].title, f"{len(network):,}", network.rule, METHODS[name].citation)
+            (voter_title(name), f"{len(network):,}", network.rule, sources.get(name, "Your file"))
             for name, network in result.networks.items()
         ],
         columns=["Method", "Edges", "How they were chosen", "Source"],
@@ -141,7 +168,7 @@ def to_graph(result: Consensus) -> "nx.Graph[str]":
     graph: nx.Graph[str] = nx.Graph()
     for name, row in result.nodes.to_dict("index").items():
         graph.add_node(str(name), **{str(column): value for column, value in row.items()})
-    for edge in result.edges.head(len(result.reported_pairs)).to_dict("records"):
+    for edge in result.edges[result.reported].to_dict("records"):
         source, target = edge.pop("source"), edge.pop("target")
         graph.add_edge(source, target, **{str(k): v for k, v in edge.items() if pd.notna(v)})
     return graph

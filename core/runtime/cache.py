@@ -41,6 +41,8 @@ def cached(key: str, compute: Callable[[], R]) -> R:
 @cache
 def _code_version() -> str:
     digest = hashlib.sha256(f"{np.__version__} {pd.__version__}".encode())
-    for path in sorted(Path(__file__).parents[1].rglob("*.py")):
+    for path in sorted(
+        p for kind in ("py", "json") for p in Path(__file__).parents[1].rglob(f"*.{kind}")
+    ):
         digest.update(path.read_bytes())
     return digest.hexdigest()

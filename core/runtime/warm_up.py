@@ -7,7 +7,7 @@ from core.cst.reference import pacmap_coordinates
 from core.io.study import ReadParams, read_study
 from core.networks.consensus import CONSENSUS
 from core.networks.methods import METHODS
-from core.networks.plan import NetworkParams
+from core.networks.plan import ConsensusParams
 from core.numerics.distances import bray_curtis_rows
 from core.numerics.trees import SortedColumns, tree_importance
 from core.runtime.runner import run
@@ -18,7 +18,7 @@ def warm_up() -> None:
     """Run every method once on a tiny table."""
     counts = example_tables(n_samples=20)["counts"].iloc[:, :6]
     study = read_study({"counts.csv": counts.to_csv().encode()}, ReadParams())
-    run(CONSENSUS, study.dataset, NetworkParams(methods=tuple(METHODS)), cores=1, cache=False)
+    run(CONSENSUS, study.dataset, ConsensusParams(methods=tuple(METHODS)), cores=1, cache=False)
     bray_curtis_rows(np.ones((2, 2)), 0, 2, np.zeros((2, 2)))
     tree_importance(SortedColumns.of(np.eye(2)), np.array([True, False]), np.random.default_rng(0))
     one, zero = np.ones(1, np.float32), np.zeros(1, np.int32)

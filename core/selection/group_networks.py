@@ -13,7 +13,8 @@ from core.base.params import Params
 from core.networks.consensus import Consensus, consensus_of
 from core.networks.layout import lay_out
 from core.networks.plan import NetworkParams, Plan
-from core.networks.vote import count_votes, infer, majority
+from core.networks.tally import VoteParams, infer, tally
+from core.networks.vote import agreement
 from core.numerics.two_groups import shuffled_labels
 from core.selection.outcome import CASE, design_of
 
@@ -70,17 +71,21 @@ def compare(networks: tuple[Consensus, Consensus]) -> GroupNetworks:
     """Overlay the two networks."""
     ends = ["source", "target"]
     sides = [
-        network.vote.pairs.set_index(ends)[["votes", "sign"]].add_prefix(f"{name}_")
+        network.pairs.assign(
+            votes=network.pairs["independent_votes"], rating=agreement(network.vote)
+        )
+        .set_index(ends)[["votes", "sign", "rating"]]
+        .add_prefix(f"{name}_")
         for name, network in zip(CLASSES, networks, strict=True)
     ]
-    pairs = pd.concat(sides, axis=1, sort=True).fillna(0).astype(int).reset_index()
-    votes = pairs[[f"{name}_votes" for name in CLASSES]].to_numpy()
-    agreement = (votes / [len(network.networks) for network in networks]).max(axis=1, initial=0)
+    pairs = pd.concat(sides, axis=1, sort=True).fillna(0).reset_index()
+    ratings = np.column_stack([pairs.pop(f"{name}_rating") for name in CLASSES])
+    pairs = pairs.astype(int)
     source, target = pairs[ends].to_numpy().T
-    positions = lay_out(networks[0].dataset.n_taxa, source, target, agreement)
-    control, case = (votes >= [network.min_votes for network in networks]).T
+    positions = lay_out(networks[0].dataset.n_taxa, source, target, ratings.max(axis=1, initial=0))
+    control, case = (ratings > 0.5).T
     pairs.insert(2, "found_in", np.select([control & case, case], [SHARED, "case"], "control"))
-    best_first = np.argsort(-votes.sum(axis=1), kind="stable")
+    best_first = np.argsort(-ratings.sum(axis=1), kind="stable")
     reported = pairs.iloc[best_first[(control | case)[best_first]]]
     return GroupNetworks(networks, reported.reset_index(drop=True), positions)
 
@@ -91,6 +96,7 @@ def _class_samples(dataset: Dataset, rows: Flags) -> Dataset:
 
 class DifferenceParams(Params):
     settings: dict[str, dict[str, Any]]
+    published: bool
     permutations: int
 
 
@@ -133,9 +139,10 @@ def _difference(dataset: Dataset, params: DifferenceParams, context: Context) ->
         found = []
         for rows, settings in zip((~splits[number], splits[number]), sides, strict=True):
             samples, replicate = _class_samples(dataset, rows), context.replicate(number)
-            pairs = count_votes({n: infer(n, s, samples, replicate) for n, s in settings.items()})
-            pairs = pairs[pairs["votes"] >= majority(len(settings))]
-            found.append(set(pairs["source"] * dataset.n_taxa + pairs["target"]))
+            request = VoteParams(settings=settings, published=params.published)
+            found.append(
+                set(tally(samples, request, replicate).codes(dataset.n_taxa, reported=True))
+            )
         context.progress(number / len(splits), f"Shuffle {number} of {params.permutations}")
         return len(found[0] & found[1]) / len(found[0] | found[1]) if any(found) else 1.0
 

@@ -42,7 +42,11 @@ def _select(study: Dataset, params: SelectParams, context: Context) -> KeyTaxa:
     difference = None
     if params.permutations:
         settings = {name: plan.settings[name].model_dump() for name in shared_methods(networks)}
-        request = DifferenceParams(settings=settings, permutations=params.permutations)
+        request = DifferenceParams(
+            settings=settings,
+            published=params.preset == "published",
+            permutations=params.permutations,
+        )
         difference = _as_task(context, DIFFERENCE_TASK, DIFFERENCE, plan.dataset, request)
     resampled = _resample(plan, params, context.task(STABILITY_TASK))
     groups = compare(networks)

@@ -11,9 +11,10 @@ from core.base.arrays import Flags, Floats, Ints
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote
 from core.base.params import Params
-from core.ecology.groups import is_measurement, subject_codes, subject_column
+from core.ecology.groups import subject_codes, subject_column
 from core.numerics.two_groups import Comparison
-from core.preprocess.conditions import as_text, column_named, samples_where
+from core.preprocess.conditions import as_text, column_named, is_measurement, samples_where
+from core.preprocess.covariates import coded
 from core.preprocess.filters import drop_samples
 
 CASE, SUBJECT = "case", "subject"
@@ -202,17 +203,6 @@ def likely_cut(column: pd.Series) -> str:
 
 
 def _design(case: Flags, subject: pd.Series | None, covariates: list[pd.Series]) -> pd.DataFrame:
-    """Covariates are standardised, or coded 0/1."""
     design = {CASE: case, SUBJECT: subject_codes(subject, len(case))}
-    for number, covariate in enumerate(covariates):
-        if is_measurement(covariate):
-            coded = ((covariate - covariate.mean()) / covariate.std()).to_frame()
-        elif covariate.nunique() > len(case) / 2:
-            raise InputError(
-                f"{quote(covariate.name)} is different for most samples, so it cannot be a "
-                "covariate. If it names subjects, choose it as the subject."
-            )
-        else:
-            coded = pd.get_dummies(covariate, drop_first=True, dtype=float)
-        design |= {f"covariate {number} {i}": part for i, part in enumerate(coded.to_numpy().T)}
-    return pd.DataFrame(design)
+    columns = coded(covariates, len(case)).T
+    return pd.DataFrame(design | {f"covariate {i}": column for i, column in enumerate(columns)})

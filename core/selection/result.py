@@ -183,9 +183,7 @@ class KeyTaxa:
     def _degree_shift(self) -> Floats:
         """The change in SPRING's degree or, without SPRING, in the consensus's."""
         controls, cases = (
-            n.vote.by_method["spring"]
-            if "spring" in self.groups.methods
-            else n.vote.by_votes[n.min_votes]
+            n.vote.by_method["spring"] if "spring" in self.groups.methods else n.graph
             for n in self.groups.networks
         )
         return (cases.nodes["degree"] - controls.nodes["degree"]).abs().to_numpy(float)

@@ -13,8 +13,14 @@ from modules.shared.settings_form import controls, set_values, typed_values
 
 
 def method_boxes(label: str) -> Tag:
+    """Return a box for each method, all but the usual ones folded away."""
     titles = {name: term(method.title, method.summary) for name, method in METHODS.items()}
-    return ui.input_checkbox_group("methods", label, titles, selected=list(DEFAULT_METHODS))
+    usual = {name: titles.pop(name) for name in DEFAULT_METHODS}
+    return tags.div(
+        ui.input_checkbox_group("methods", label, usual, selected=list(usual)),
+        tags.details(tags.summary("More methods"), ui.input_checkbox_group("more", None, titles)),
+        class_="method-boxes",
+    )
 
 
 def preset_control() -> Tag:
@@ -25,7 +31,7 @@ def method_settings_forms() -> list[Tag]:
     """Return a folded form for each method, shown while it is chosen."""
     return [
         ui.panel_conditional(
-            f"input.methods.includes('{name}')",
+            f"input.{'methods' if name in DEFAULT_METHODS else 'more'}.includes('{name}')",
             tags.details(
                 tags.summary(method.title),
                 *controls(method.params, f"{name}_", method.recommended).values(),
@@ -48,7 +54,7 @@ def method_form(inputs: Inputs) -> Callable[[], dict[str, Any]]:
             )
 
     def values() -> dict[str, Any]:
-        chosen = [name for name in METHODS if name in inputs.methods()]
+        chosen = [name for name in METHODS if name in (*inputs.methods(), *inputs.more())]
         typed = {name: typed_values(inputs, METHODS[name].params, f"{name}_") for name in chosen}
         return {"preset": inputs.preset(), "methods": chosen, "method_settings": typed}
 

@@ -71,6 +71,7 @@ def run_panel(
     check: Callable[[Dataset, P], Readiness],
     empty: tuple[str, str, *tuple[TagChild, ...]],
     superseded: Callable[[], bool] = lambda: False,
+    dataset: Callable[[], Dataset] | None = None,
 ) -> Job[R]:
     """Serve the controls of `run_buttons`, `seed_control` and `analysis_page`; return their job.
 
@@ -80,6 +81,7 @@ def run_panel(
         check: Runs in a thread, raising `InputError` if the analysis could not run.
         empty: The title, a sentence and any more to be shown until there is a result.
         superseded: Says whether the page now shows something other than this job's result.
+        dataset: What to analyse, on a page that can do without a loaded study.
     """
     checker: Job[tuple[_Request[P], Readiness]] = Job()
     job: Job[R] = Job()
@@ -91,11 +93,11 @@ def run_panel(
     def request() -> _Request[P] | str:
         if workspace.reading():
             return "Reading the study…"
-        if workspace.study() is None:
+        if not (dataset or workspace.study()):
             return "Load a table on the Data page first."
         try:
             check_seed(inputs.seed())
-            return _Request(workspace.dataset(), params(), inputs.seed())
+            return _Request((dataset or workspace.dataset)(), params(), inputs.seed())
         except InputError as error:
             return str(error)
 
@@ -167,7 +169,7 @@ def run_panel(
             return messages
         if job.result() is None:
             hint = tags.p("Check the choices at the left, and press Run.")
-            way_on = hint if workspace.study() else page_button("Load a table", "Data")
+            way_on = hint if dataset or workspace.study() else page_button("Load a table", "Data")
             messages.append(placeholder(empty[0], tags.p(empty[1]), way_on, *empty[2:]))
         elif finished() != request():
             messages.append(notice("warning", _STALE))

@@ -59,6 +59,12 @@ class Visit:
         self.page.click("#cst-run")
         self.page.locator("#cst-model-scores-rows td").first.wait_for(timeout=300_000)
 
+    def simulate(self):
+        self.open("Simulate")
+        self.shows("Simulates", "#simulate-readiness")
+        self.page.click("#simulate-run")
+        self.page.locator("#simulate-scores-rows td").first.wait_for(timeout=300_000)
+
     def drawn(self, expression):
         return self.page.evaluate(f"(cy => {expression})({CANVAS})")
 
@@ -68,8 +74,8 @@ class Visit:
     def redraws(self, edges_before):
         self.page.wait_for_function(f"{CANVAS}.edges().length !== {edges_before}")
 
-    def slide(self, key):
-        self.page.locator("#viewer-threshold .irs-line").press(key)
+    def slide(self, key, slider="min_votes"):
+        self.page.locator(f".shiny-input-container:has(#viewer-{slider}) .irs-line").press(key)
 
     def click_element(self, position):
         """Click with the mouse at a position on the canvas, given as a script."""

@@ -101,7 +101,7 @@ def test_cancel_stops_the_worker_and_the_next_run_succeeds(visit, server, saved,
     wait_until(lambda: not all(worker.is_running() for worker in workers), seconds=3)
     page.get_by_role("checkbox", name="SPRING").uncheck()
     visit.run()
-    visit.shows("of the 3 methods")
+    visit.shows("found by all 3")
 
 
 def test_the_run_button_says_why_it_cannot_run_and_old_results_are_marked(visit, saved, counts):
@@ -125,12 +125,12 @@ def test_the_run_button_says_why_it_cannot_run_and_old_results_are_marked(visit,
 
     page.get_by_role("button", name="Advanced").click()
     page.locator("summary:visible", has_text="CMIMN").click()
-    page.fill("#builder-cmimn_cmi_quantile", "7")
-    visit.shows("CMIMN “Final cut” is “7”")
-    page.fill("#builder-cmimn_cmi_quantile", "0.95")
+    page.fill("#builder-cmimn_fdr", "7")
+    visit.shows("CMIMN “False discovery rate” is “7”")
+    page.fill("#builder-cmimn_fdr", "0.03")
     visit.shows("have changed since this result was made")
     run.click()
-    visit.shows("top 5%")
+    visit.shows("false discovery rate of 0.03")
     expect(page.locator("#builder-status")).to_be_empty()
 
 
@@ -165,3 +165,36 @@ def test_names_stay_text_on_every_page_and_in_the_report(visit, saved, tables, c
     expect(page.locator("#figure-1")).to_contain_text(tag)
     expect(leaks).to_have_count(0)
     visit.problems.remove(page.url)
+
+
+def test_probability_stability_covariates_and_an_own_network(visit, saved, tables, counts):
+    page = visit.page
+    files = saved(counts=counts, metadata=tables["metadata"], mine=tables["true_edges"], bad=counts)
+    visit.load(*files[:2])
+    visit.open("Network")
+    page.locator("summary:visible", has_text="More methods").click()
+    page.get_by_role("checkbox", name="Spearman").check()
+    page.get_by_role("button", name="Advanced").click()
+    page.fill("#builder-stability", "5")
+    visit.pick("builder-adjust", "status")
+    page.set_input_files("#builder-given", files[3])
+    visit.shows("bad.csv: It is not a network")
+    page.set_input_files("#builder-given", files[2])
+    visit.shows("Also voting: “mine.csv”")
+    visit.run()
+    expected = taxaloom.network(
+        *files[:2],
+        methods="cmimn,sparcc,glasso,spring,spearman",
+        voters=files[2:3],
+        adjust=["status"],
+        stability=5,
+    )
+    visit.shows(expected.summary)
+    expect(page.locator("#viewer-stability-figure .box")).to_have_count(6)
+    for _ in range(3):
+        visit.slide("ArrowRight", "min_probability")
+        visit.slide("ArrowRight", "min_frequency")
+    expected = expected.at(1, round(expected.cut.min_probability + 0.03, 2), 0.03)
+    visit.shows(expected.summary)
+    visit.draws_edges(len(expected.reported_pairs))
+    assert visit.download("Edges (CSV)") == csv_bytes(expected.edges)

@@ -10,13 +10,13 @@ from core.base.errors import InputError
 from core.base.network import Network
 from core.networks.layout import NODE_GAP
 from core.networks.methods import METHODS, cmimn, sparcc
+from core.networks.tally import count_votes
 from core.networks.topology import describe, top_share
-from core.networks.vote import count_votes
 from tests.helpers import dataset_of, edge_set, f1
 
 
 def test_votes_are_the_sum_of_the_methods_and_a_majority_is_reported(simulated):
-    result = taxaloom.network(simulated)
+    result = taxaloom.network(simulated, preset="published")
     edges = result.edges
     assert edges["votes"].equals(edges[list(result.networks)].sum(axis=1))
     assert edges["reported"].equals((edges["votes"] >= 3).astype(int))
@@ -52,7 +52,7 @@ def test_moving_a_threshold_reuses_the_skeleton_and_the_correlations(simulated, 
     before = taxaloom.network(simulated, methods="cmimn,sparcc")
     for module, name in ((cmimn, "condition_on_neighbours"), (sparcc, "basis_correlation")):
         monkeypatch.setattr(module, name, lambda *_: pytest.fail("computed again"))
-    changes = {"cmimn": {"cmi_quantile": 0.98}, "sparcc": {"threshold": 0.6}}
+    changes = {"cmimn": {"fdr": 1e-9}, "sparcc": {"threshold": 0.6}}
     after = taxaloom.network(simulated, methods="cmimn,sparcc", **changes)
     for name in changes:
         assert 0 < len(after.networks[name]) < len(before.networks[name])
@@ -67,7 +67,7 @@ def test_a_failing_method_is_named_and_the_others_vote_and_it_is_not_cached(simu
             taxaloom.network(simulated, methods="glasso")
     assert list(result.networks) == ["cmimn", "sparcc", "spring"]
     assert "SPIEC-EASI glasso is left out: it failed" in result.method_notes[0]
-    assert "at least 2 of the 3" in result.summary
+    assert "at least 2 of the 3" in result.at(2).summary
     assert "glasso" in taxaloom.network(simulated).networks
 
 
@@ -85,7 +85,9 @@ def test_an_empty_network_says_why(simulated, tmp_path):
     nothing = taxaloom.network(simulated, methods="sparcc", sparcc={"threshold": 0.99})
     assert nothing.summary.startswith("No method found any edge")
     assert "had to reach ±0.99" in nothing.method_notes[0]
-    disagreed = taxaloom.network(simulated, methods="sparcc,mb", sparcc={"threshold": 0.99})
+    disagreed = taxaloom.network(
+        simulated, methods="sparcc,mb", min_votes=2, sparcc={"threshold": 0.99}
+    )
     assert "Lower the number that must agree to 1" in disagreed.summary
     for result in (nothing, disagreed):
         taxaloom.save(result, tmp_path)
@@ -102,6 +104,9 @@ def test_an_empty_network_says_why(simulated, tmp_path):
         ({"sparcc": {"treshold": 0.3}}, "no setting “treshold”"),
         ({"min_prevalence": 500}, "Lower the minimum prevalence"),
         ({"min_votes": 5}, "can be 1 to 4"),
+        ({"min_probability": 0.5, "preset": "published"}, "gives no probabilities"),
+        ({"min_frequency": 0.5}, "needs stability subsamples"),
+        ({"adjust": ["sight"]}, "no column “sight”"),
         ({"seed": -1}, "whole number"),
         ({"where": ["age>77"]}, "at least 10 samples"),
     ],

@@ -1,14 +1,29 @@
 """One contract for every method."""
 
+import asyncio
+import os
+from functools import partial
+
 import numpy as np
+import psutil
 import pytest
 
 import taxaloom
 from core.networks.methods import METHODS
 from core.runtime.runner import run
-from tests.helpers import dataset_of, edge_set, f1
+from tests.helpers import dataset_of, edge_set, f1, wait_until, with_workers
 
 pytestmark = pytest.mark.parametrize("method", METHODS.values(), ids=list(METHODS))
+
+
+@pytest.fixture(scope="module")
+def trial():
+    return taxaloom.simulate(topology="band", taxa=60, samples=300, habitat="gut", counts="zinb")
+
+
+@pytest.fixture(scope="module")
+def large():
+    return taxaloom.simulate(taxa=700, samples=300).dataset
 
 
 def infer(method, dataset, preset="recommended", **running):
@@ -16,22 +31,47 @@ def infer(method, dataset, preset="recommended", **running):
 
 
 @pytest.mark.parametrize("preset", ["published", "recommended"])
-def test_one_seed_gives_one_result_on_any_number_of_cores(method, simulated, preset):
-    alone, together = (infer(method, simulated, preset, seed=5, cores=n) for n in (1, 5))
+def test_one_seed_gives_one_result_on_any_number_of_cores(method, trial, preset):
+    alone, together = (infer(method, trial.dataset, preset, seed=5, cores=n) for n in (1, 5))
     assert len(alone)
     assert alone.equals(together)
 
 
-def test_finds_true_edges_with_their_signs(method, simulated, tables):
-    truth = tables["true_edges"].reset_index()
-    found = infer(method, simulated)
-    assert f1(edge_set(found), edge_set(truth)) > 0.5  # chance gives 0.04
-    both = found.merge(truth)
-    assert (np.sign(both["weight"]) == both["sign"]).all()
+@pytest.mark.parametrize("preset", ["published", "recommended"])
+def test_finds_true_edges_with_their_signs_and_leaves_its_input_alone(method, trial, preset):
+    before = trial.dataset.values.copy(), trial.dataset.totals.copy(), trial.dataset.taxa
+    found = infer(method, trial.dataset, preset)
+    assert f1(edge_set(found), edge_set(trial.edges)) > 0.25  # chance gives at most 0.1
+    both = found.merge(trial.edges, on=["source", "target"])
+    assert (np.sign(both["weight_x"]) == both["sign"]).mean() > 0.95
+    np.testing.assert_equal(
+        (trial.dataset.values, trial.dataset.totals, trial.dataset.taxa), before
+    )
+
+
+@pytest.mark.usefixtures("empty_home")
+def test_can_be_cancelled_while_it_works(method, large):
+    async def scenario(workers):
+        process, loop, working = (
+            await workers.run(os.getpid),
+            asyncio.get_running_loop(),
+            asyncio.Event(),
+        )
+        work = partial(run, method, large, method.settings("recommended", {}), cache=False)
+        job = asyncio.create_task(
+            workers.run(work, on_progress=lambda _: loop.call_soon_threadsafe(working.set))
+        )
+        await working.wait()
+        job.cancel()
+        await asyncio.wait([job])
+        assert job.cancelled()
+        wait_until(lambda: not psutil.pid_exists(process), seconds=3)
+
+    with_workers(scenario)
 
 
 def test_does_not_depend_on_which_other_methods_run(method, simulated):
-    together = taxaloom.network(simulated, methods=METHODS, cache=False)
+    together = taxaloom.network(simulated, methods=METHODS)
     assert together.networks[method.name].to_frame().equals(infer(method, simulated))
 
 

@@ -8,7 +8,7 @@ from core.numerics.basis import basis_correlation
 from core.numerics.cmi import condition_on_neighbours, mutual_information
 from core.numerics.correlation import pearson
 from core.numerics.lasso import GraphicalLasso, NeighbourhoodSelection, solve_lasso
-from core.numerics.stars import draw_subsamples, instabilities
+from core.numerics.stars import crossing, draw_subsamples, instability
 
 seeds = st.integers(0, 10**6)
 
@@ -50,7 +50,7 @@ def test_joining_by_and_keeps_a_part_of_the_edges_of_or():
     assert not (both & ~either).any()
 
 
-def test_stars_stops_at_the_first_instability_past_the_limit():
+def test_instability_and_where_it_crosses_the_limit():
     class OneEdgeBelow:
         def __init__(self, threshold):
             self.threshold = threshold
@@ -59,8 +59,10 @@ def test_stars_stops_at_the_first_instability_past_the_limit():
             return np.array([[0, 1, 0], [1, 0, 0], [0, 0, 0]]) * (penalty < self.threshold)
 
     graphs = [OneEdgeBelow(threshold) for threshold in (0.9, 0.7, 0.1, 0.1)]
-    found = instabilities(graphs, 3, np.array([1, 0.8, 0.6, 0.4]), 0.3, lambda f, x: [*map(f, x)])
-    assert list(found) == pytest.approx([0, 0.75 / 3, 1 / 3])
+    found = {p: instability(graphs, 3, lambda f, x: [*map(f, x)], p) for p in (1, 0.8, 0.6)}
+    assert list(found.values()) == pytest.approx([0, 0.75 / 3, 1 / 3])
+    assert crossing(found, 0.25) == pytest.approx(0.8)
+    assert 0.6 < crossing(found, 0.33) < crossing(found, 0.3) < 0.8
 
 
 @pytest.mark.parametrize(

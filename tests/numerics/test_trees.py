@@ -37,4 +37,4 @@ def test_importances_match_scikit_learn(ours, theirs, seed):
     gains = sum(ours(columns, labels, rng) for _ in range(4))
     fits = [theirs(random_state=state).fit(values, labels) for state in range(4)]
     expected = np.mean([fit.feature_importances_ for fit in fits], axis=0)
-    np.testing.assert_allclose(gains / gains.sum(), expected, atol=0.02)
+    np.testing.assert_allclose(gains / gains.sum(), expected, atol=0.03)

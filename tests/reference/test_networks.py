@@ -118,12 +118,45 @@ def test_mclr_centralities_and_topology(dataset, stored):
     assert shape.tolist() == pytest.approx([3.2079, 0.6465], abs=1e-4)
 
 
-def test_the_recommended_preset_beats_the_published_one_on_known_networks(shared):
-    scores = {"recommended": [], "published": []}
+@pytest.mark.parametrize("study", ["potato_phylum", "potato_class"])
+def test_cclasso_correlates_with_the_original(dataset, stored):
+    ours = published(dataset, "cclasso", threshold=0).networks["cclasso"]
+    theirs = stored("cclasso_correlation").to_numpy()
+    found = np.zeros_like(theirs)
+    found[ours.source, ours.target] = ours.weight
+    upper = np.triu_indices(dataset.n_taxa, 1)
+    assert np.corrcoef(found[upper], theirs[upper])[0, 1] >= 0.98
+
+
+@pytest.mark.parametrize("study", ["potato_phylum"])
+def test_gcoda_has_the_originals_penalty_and_edges(dataset, stored):
+    pairs = stored("gcoda_precision").stack()
+    theirs = {frozenset(pair) for pair in pairs.index[pairs.abs() > 1e-6] if len(set(pair)) == 2}
+    assert f1(at_penalty(dataset, "gcoda", penalty=0.1552), theirs) >= 0.9
+    path = published(dataset, "gcoda").networks["gcoda"].path
+    assert path["penalty"][path["chosen"]].item() == pytest.approx(0.1552, abs=1e-4)
+
+
+@pytest.mark.parametrize("study", ["potato_class"])
+@pytest.mark.parametrize("name", ["glasso", "mb", "spring"])
+def test_with_refinement_the_grid_does_not_decide_the_network(dataset, name):
+    def worst_agreement(refinements):
+        grids = [
+            at_penalty(dataset, name, steps=n, refinements=refinements) for n in (9, 15, 22, 40)
+        ]
+        return min(f1(found, grids[-1]) for found in grids)
+
+    assert worst_agreement(1) > 0.98 > worst_agreement(0)
+
+
+def test_the_default_recovers_known_networks_and_finds_none_in_noise(shared):
+    scores = []
     for folder in sorted(shared.glob("truth/*/*/")):
         truth = edge_set(pd.read_csv(folder / "edges.csv"))
-        for preset, found in scores.items() if truth else ():
-            edges = taxaloom.network(folder / "counts.csv", preset=preset).edges
-            found.append(f1(edge_set(edges[edges["reported"] == 1]), truth))
-    assert len(scores["published"]) == 6
-    assert np.mean(scores["recommended"]) > np.mean(scores["published"]) + 0.03
+        found = edge_set(taxaloom.network(folder / "counts.csv").network.to_frame())
+        if truth:
+            scores.append(f1(found, truth))
+        else:
+            assert len(found) <= 3
+    assert len(scores) == 6
+    assert np.mean(scores) >= 0.68

@@ -9,27 +9,16 @@ import pytest
 import taxaloom
 from core.base.errors import InputError
 from core.networks.consensus import CONSENSUS
-from core.networks.plan import NetworkParams
+from core.networks.plan import ConsensusParams
 from core.runtime.runner import run
-from core.runtime.workers import JobError, Workers
-from tests.helpers import wait_until
-
-
-def with_workers(scenario):
-    async def main():
-        workers = Workers(jobs_per_queue=2)
-        try:
-            return await asyncio.wait_for(scenario(workers), 90)
-        finally:
-            workers.close()
-
-    return asyncio.run(main())
+from core.runtime.workers import JobError
+from tests.helpers import wait_until, with_workers
 
 
 @pytest.mark.usefixtures("empty_home")
 def test_a_worker_reports_progress_by_method_and_gives_the_same_result(simulated):
     steps = []
-    job = partial(run, CONSENSUS, simulated, NetworkParams())
+    job = partial(run, CONSENSUS, simulated, ConsensusParams())
     result = with_workers(lambda workers: workers.run(job, on_progress=steps.append))
     assert result.edges.equals(taxaloom.network(simulated, cache=False).edges)
     assert not result.dataset.values.flags.writeable

@@ -6,29 +6,34 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field
+from scipy.special import chdtrc
 
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Flags, Floats
 from core.base.dataset import Dataset
 from core.base.network import Network
 from core.base.params import Params
-from core.networks.method import Method
+from core.networks.method import Fdr, Method
 from core.numerics.cmi import at_or_above_quantile, condition_on_neighbours, mutual_information
 from core.numerics.correlation import pearson
+from core.numerics.false_discovery import discovery_cut
+from core.numerics.normal_scores import normal_scores
 from core.preprocess.transforms import clr, log_counts
 
 _TRANSFORMS: dict[str, Callable[[Floats], Floats]] = {
     "log": log_counts,
     "clr": clr,
+    "scores": normal_scores,
     "none": np.asarray,
 }
 
 
 class SkeletonParams(Params):
-    transform: Literal["log", "clr", "none"] = Field(
+    transform: Literal["log", "clr", "scores", "none"] = Field(
         "log",
         title="Transform",
-        description="log(count + 1) carries sequencing depth into every pair; clr removes it.",
+        description="log(count + 1) carries sequencing depth into every pair. clr removes most "
+        "of it; normal scores also allow for the zeros of shallow samples.",
     )
     mi_quantile: float = Field(
         0.8,
@@ -56,6 +61,12 @@ class CmimnParams(SkeletonParams):
         title="Final cut",
         description="Keep the remaining pairs whose score reaches this quantile.",
     )
+    cut: Literal["quantile", "fdr"] = Field(
+        "quantile",
+        title="Kind of final cut",
+        description="A quantile finds edges even in noise; a false discovery rate does not.",
+    )
+    fdr: Fdr = 0.2
 
 
 @dataclass(frozen=True)
@@ -81,11 +92,18 @@ SKELETON = Analysis("cmimn skeleton", _skeleton, SkeletonParams)
 
 
 def _cmimn(dataset: Dataset, params: CmimnParams, context: Context) -> Network:
-    before_cut = SkeletonParams(**params.model_dump(exclude={"cmi_quantile"}))
+    before_cut = SkeletonParams(**params.model_dump(include={*SkeletonParams.model_fields}))
     skeleton = context.run(SKELETON, dataset, before_cut)
-    kept = skeleton.linked & at_or_above_quantile(skeleton.scores, params.cmi_quantile)
+    if params.cut == "quantile":
+        kept = skeleton.linked & at_or_above_quantile(skeleton.scores, params.cmi_quantile)
+        rule = f"Pairs had to score in the top {100 * (1 - params.cmi_quantile):.3g}%."
+    else:
+        kept, tested = np.zeros_like(skeleton.linked), np.triu(skeleton.linked)
+        p_values = chdtrc(1, 2 * (dataset.n_samples - 3.5) * skeleton.scores[tested])
+        pairs = dataset.n_taxa * (dataset.n_taxa - 1) // 2
+        kept[tested] = p_values <= discovery_cut(p_values, params.fdr, pairs)
+        rule = f"Scores had to pass a false discovery rate of {params.fdr:g}."
     weights = np.where(skeleton.positive, skeleton.scores, -skeleton.scores) * kept
-    rule = f"Pairs had to score in the top {100 * (1 - params.cmi_quantile):.3g}%."
     return Network.from_weights(dataset.taxa, weights, rule)
 
 
@@ -94,8 +112,9 @@ CMIMN = Method(
     function=_cmimn,
     params=CmimnParams,
     title="CMIMN",
+    family="information",
     summary="Pairs that share information beyond what a common neighbour explains.",
     citation="Aghdam, Shan, Lankau and Solís-Lemus 2025, bioRxiv 2025.04.07.647660",
-    recommended={"transform": "clr", "combine": "smallest"},
+    recommended={"transform": "scores", "combine": "smallest", "cut": "fdr"},
     max_taxa=8000,
 )

@@ -1,10 +1,12 @@
 """SparCC: correlations of absolute abundances, estimated from ratios of counts."""
 
+from dataclasses import replace
+
 import numpy as np
 from pydantic import Field
 
 from core.base.analysis import Analysis, Context
-from core.base.arrays import Floats
+from core.base.arrays import Flags, Floats
 from core.base.dataset import Dataset
 from core.base.network import Network
 from core.base.params import Params
@@ -44,6 +46,17 @@ class SparccParams(CorrelationParams):
         title="Correlation threshold",
         description="The weakest correlation, positive or negative, that makes an edge.",
     )
+    permutations: int = Field(
+        0,
+        ge=0,
+        le=9999,
+        title="Shuffles",
+        description="Give each edge a p-value, from this many tables with every taxon shuffled. "
+        "Each takes as long as SparCC itself. 0 skips the test.",
+    )
+    largest_p: float = Field(
+        0.05, gt=0, le=1, title="Largest p-value", description="Used when there are shuffles."
+    )
 
 
 def _correlation(dataset: Dataset, params: CorrelationParams, context: Context) -> Floats:
@@ -74,12 +87,27 @@ CORRELATION = Analysis("sparcc correlation", _correlation, CorrelationParams)
 
 
 def _sparcc(dataset: Dataset, params: SparccParams, context: Context) -> Network:
-    before_cut = CorrelationParams(**params.model_dump(exclude={"threshold"}))
+    before_cut = CorrelationParams(**params.model_dump(include={*CorrelationParams.model_fields}))
     correlation = context.run(CORRELATION, dataset, before_cut)
     strongest = np.abs(np.triu(correlation, 1)).max()
     rule = f"Correlations had to reach ±{params.threshold:g}; the strongest was {strongest:.2f}."
     weights = correlation * (np.abs(correlation) >= params.threshold)
-    return Network.from_weights(dataset.taxa, weights, rule)
+    network = Network.from_weights(dataset.taxa, weights, rule)
+    if not params.permutations:
+        return network
+    shares, depths = dataset.shares(), dataset.totals[:, dataset.table_of]
+
+    def reached(number: int) -> Flags:
+        replicate = context.replicate(number)
+        counts = np.rint(replicate.rng.permuted(shares, axis=0) * depths)
+        chance = replicate.run(CORRELATION, replace(dataset, values=counts), before_cut)
+        context.progress(number / params.permutations, "Shuffling")
+        return np.abs(chance[network.source, network.target]) >= np.abs(network.weight)
+
+    times = np.sum(context.map(reached, range(params.permutations)), axis=0)
+    p_value = (times + 1) / (params.permutations + 1)
+    rule += f" They also needed p ≤ {params.largest_p:g}, from {params.permutations} shuffles."
+    return replace(network, p_value=p_value, rule=rule).only(p_value <= params.largest_p)
 
 
 SPARCC = Method(
@@ -87,6 +115,7 @@ SPARCC = Method(
     function=_sparcc,
     params=SparccParams,
     title="SparCC",
+    family="log-ratio",
     summary="Strong correlations, corrected for the fact that reads are shares of a total.",
     citation="Friedman and Alm 2012, PLoS Comput. Biol. 8:e1002687",
     needs_counts=True,

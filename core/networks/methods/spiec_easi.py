@@ -8,8 +8,8 @@ from pydantic import Field
 from core.base.analysis import Context
 from core.base.dataset import Dataset
 from core.base.network import Network
-from core.networks.method import Method
-from core.networks.sparse_graph import StarsParams, stable_graph
+from core.networks.method import Method, Pseudocount
+from core.networks.sparse_graph import REFINED, StarsParams, stable_graph
 from core.numerics.correlation import pearson
 from core.numerics.lasso import GraphicalLasso, NeighbourhoodSelection
 from core.preprocess.transforms import clr
@@ -18,9 +18,7 @@ _CITATION = "Kurtz et al. 2015, PLoS Comput. Biol. 11:e1004226"
 
 
 class GlassoParams(StarsParams):
-    pseudocount: float = Field(
-        1, gt=0, title="Pseudocount", description="Added to every count before taking logs."
-    )
+    pseudocount: Pseudocount = 1
 
 
 class MbParams(GlassoParams):
@@ -49,6 +47,8 @@ GLASSO = Method(
     title="SPIEC-EASI glasso",
     summary="Direct links, from one sparse model of all taxa together.",
     citation=_CITATION,
+    family="sparse graph",
+    recommended=REFINED,
 )
 MB = Method(
     name="mb",
@@ -57,4 +57,6 @@ MB = Method(
     title="SPIEC-EASI mb",
     summary="Direct links, from predicting each taxon by a few of the others.",
     citation=_CITATION,
+    family="sparse graph",
+    recommended=REFINED,
 )

@@ -10,7 +10,13 @@ from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.network import Network
 from core.networks.method import Method
-from core.networks.sparse_graph import Instability, StarsParams, SubsampleRatio, stable_graph
+from core.networks.sparse_graph import (
+    REFINED,
+    Instability,
+    StarsParams,
+    SubsampleRatio,
+    stable_graph,
+)
 from core.numerics.correlation import nearest_correlation
 from core.numerics.lasso import NeighbourhoodSelection
 from core.numerics.latent import latent_correlation
@@ -51,5 +57,6 @@ SPRING = Method(
     title="SPRING",
     summary="Direct links, from ranks, allowing for taxa that are often absent.",
     citation="Yoon, Gaynanova and Müller 2019, Front. Genet. 10:516",
-    recommended={"transform": "mclr"},
+    recommended={"transform": "mclr", "instability": 0.05, **REFINED},
+    family="rank graph",
 )

@@ -1,0 +1,63 @@
+"""The paper's robustness study: how much each network changes when samples are left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.base.analysis import Analysis, Context
+from core.base.arrays import Floats, Ints
+from core.base.dataset import Dataset
+from core.base.params import Params
+from core.networks.recovery import edge_f1
+from core.networks.tally import Tally, VoteParams, tally
+from core.networks.vote import VOTE
+
+STABILITY_TASK = "Stability"
+CONSENSUS_NAME = "consensus"
+SHARE = 0.7
+
+
+class StabilityParams(Params):
+    vote: VoteParams
+    subsamples: int
+
+
+@dataclass(frozen=True)
+class Stability:
+    """The networks of random parts of the samples, against those of all samples.
+
+    Attributes:
+        f_scores: One row per subsample; one column per method, and one for the consensus.
+        frequency: For each of the vote's pairs, the share of subsamples that reported it.
+    """
+
+    f_scores: pd.DataFrame
+    frequency: Floats
+
+
+def _stability(dataset: Dataset, params: StabilityParams, context: Context) -> Stability:
+    def edges(found: Tally) -> dict[str, Ints]:
+        own = {name: found.networks[name].codes for name in params.vote.settings}
+        return own | {CONSENSUS_NAME: found.codes(dataset.n_taxa, reported=True).to_numpy()}
+
+    vote, task = context.run(VOTE, dataset, params.vote), context.task(STABILITY_TASK)
+    whole, pairs = edges(vote), vote.codes(dataset.n_taxa).to_numpy()
+
+    def repeat(number: int) -> tuple[dict[str, float], Ints]:
+        replicate = context.replicate(number)
+        rows = replicate.rng.permutation(dataset.n_samples)[: round(SHARE * dataset.n_samples)]
+        part = edges(tally(dataset.with_samples(np.sort(rows)), params.vote, replicate))
+        task.progress(number / params.subsamples, f"Subsample {number + 1} of {params.subsamples}")
+        scores = {name: edge_f1(part[name], whole[name]) for name in whole}
+        return scores, np.flatnonzero(np.isin(pairs, part[CONSENSUS_NAME]))
+
+    scores, reported = zip(*context.map(repeat, range(params.subsamples)), strict=True)
+    task.progress(1, "Done")
+    return Stability(
+        pd.DataFrame(list(scores), pd.RangeIndex(1, params.subsamples + 1, name="subsample")),
+        np.bincount(np.concatenate(reported), minlength=len(pairs)) / params.subsamples,
+    )
+
+
+STABILITY = Analysis("stability", _stability, StabilityParams)

@@ -1,0 +1,15 @@
+"""Control of the false discovery rate."""
+
+import numpy as np
+
+from core.base.arrays import Floats
+
+
+def discovery_cut(p_values: Floats, rate: float, tests: int | None = None) -> float:
+    """Return the largest p-value that Benjamini and Hochberg's rule accepts, or −1 if none.
+
+    `tests` counts any others that were screened out, and so are not given.
+    """
+    small = np.sort(p_values[p_values <= rate])
+    accepted = small <= rate * np.arange(1, len(small) + 1) / (tests or len(p_values))
+    return float(small[accepted].max(initial=-1))

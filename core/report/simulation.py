@@ -1,0 +1,81 @@
+"""A simulation's files, and the cards that the app shares with its report."""
+
+from functools import partial
+
+import pandas as pd
+
+from core.io.export import csv_bytes
+from core.networks.stability import CONSENSUS_NAME
+from core.networks.trial import Recovery, Trial
+from core.networks.voters import voter_title
+from core.plots import simulation as plots
+from core.report.bundle import Bundle, Section
+from core.report.networks import formatted
+
+_FORMATS = {
+    "edges": ("Edges", ",.0f"),
+    "precision": ("Precision", ".2f"),
+    "recall": ("Recall", ".2f"),
+    "f1": ("F1", ".2f"),
+    "auprc": ("AUPRC", ".2f"),
+    "auroc": ("AUROC", ".2f"),
+    "hamming": ("Hamming", ",.0f"),
+    "degree_divergence": ("Degree", ".2f"),
+    "betweenness_divergence": ("Betweenness", ".2f"),
+    "path_length_divergence": ("Paths", ".2f"),
+}
+
+
+def simulation_bundle(trial: Trial) -> Bundle:
+    """Gather the simulation's files."""
+    tables = {"counts.csv": trial.counts, "edges.csv": trial.edges}
+    cards = (verdict_section, sample_size_section, scores_section)
+    if recovery := trial.recovery:
+        tables["scores.csv"] = recovery.scores
+    return Bundle(
+        title="A simulated study",
+        data_files={name: partial(csv_bytes, table) for name, table in tables.items()},
+        sections=lambda: (
+            [card(trial, recovery) for card in cards]
+            if recovery
+            else [Section("The study", trial.summary)]
+        ),
+        record={
+            "analysis": "simulate",
+            "seed": trial.seed,
+            "settings": trial.params.model_dump(),
+            "inputs": trial.like.inputs,
+            "reading": trial.like.read_settings,
+            "notes": trial.notes,
+        },
+    )
+
+
+def verdict_section(trial: Trial, recovery: Recovery) -> Section:
+    return Section(
+        "True and found edges", trial.summary, plots.verdict_figure(recovery, trial.dataset.taxa)
+    )
+
+
+def sample_size_section(trial: Trial, recovery: Recovery) -> Section:
+    title, own = "What could be recovered?", trial.dataset.n_samples
+    if not len(trial.truth):
+        return Section(title, "This study has no true edges, so any that are found are false.")
+    recall = recovery.scores["recall"].xs(CONSENSUS_NAME, level="method")
+    text = f"With {own:,} samples, {recall[own]:.0%} of the true edges were found."
+    if recall.index[-1] > own:
+        text += f" With {recall.index[-1]:,}, it was {recall.iloc[-1]:.0%}."
+    text += " Each point is one simulated study, and real links may be weaker or denser than these."
+    return Section(title, text, plots.sample_size_figure(recovery, own))
+
+
+def scores_section(trial: Trial, recovery: Recovery) -> Section:
+    scores = pd.DataFrame(recovery.scores.xs(trial.dataset.n_samples))
+    if len(trial.truth):
+        best = voter_title(str(scores["f1"].idxmax()))
+        text = f"The best F1 here is {scores['f1'].max():.2f}: {best}."
+    else:
+        text = "With no true edges, the fewer found the better."
+    table = formatted(scores, _FORMATS)
+    table.insert(0, "Method", [voter_title(name) for name in scores.index])
+    return Section("Scores by method", text, table=table)

@@ -1,0 +1,132 @@
+"""The Simulate page: make a study whose network is known, and see how much of it is found."""
+
+from collections.abc import Callable
+from functools import partial
+
+from htmltools import TagChild
+from shiny import Inputs, Outputs, Session, module, reactive, ui
+
+from core.base.dataset import Dataset
+from core.networks.trial import TRIAL, Recovery, Trial, TrialParams, plan_trial, size_task
+from core.report import simulation as cards
+from core.report.bundle import Section
+from core.simulate.study import NO_STUDY, SimulationParams, study_size
+from modules.shared.elements import term
+from modules.shared.method_form import (
+    method_boxes,
+    method_form,
+    method_settings_forms,
+    preset_control,
+)
+from modules.shared.results import (
+    EVERYTHING,
+    download_link,
+    section_server,
+    section_ui,
+    serve_downloads,
+)
+from modules.shared.run_panel import (
+    Readiness,
+    analysis_page,
+    announce_result,
+    once_there_is_a_result,
+    run_buttons,
+    run_panel,
+    seed_control,
+)
+from modules.shared.settings_form import Choice, controls, typed_values
+from modules.shared.workspace import Workspace, present
+
+_MINE = "mine"
+_HABITATS = {"soil": "A made-up soil", "gut": "A made-up gut"}
+_FILES = {
+    "counts.csv": "Simulated counts (CSV)",
+    "edges.csv": "True edges (CSV)",
+    "scores.csv": "Scores (CSV)",
+    "report.html": "Report (HTML)",
+    EVERYTHING: "All tables and the report (ZIP)",
+}
+_DIVERGENCE = "How unlike the true network's {} are: 0 is the same distribution, and 1 no overlap."
+_MEANINGS = {
+    "Precision": "The share of the found edges that are true.",
+    "Recall": "The share of the true edges that were found.",
+    "F1": "The harmonic mean of precision and recall.",
+    "AUPRC": "The mean precision, going down the method's ranking of its edges.",
+    "AUROC": "The chance that a true edge is ranked above a pair that is none.",
+    "Hamming": "Missed edges plus false ones.",
+    "Degree": _DIVERGENCE.format("numbers of edges per taxon"),
+    "Betweenness": _DIVERGENCE.format("betweenness centralities"),
+    "Paths": _DIVERGENCE.format("shortest paths"),
+}
+
+
+def _check(like: Dataset, params: TrialParams) -> Readiness:
+    _, template, sizes = plan_trial(like, params)
+    samples, taxa = study_size(params, template)
+    uses = f"Simulates {samples:,} samples of {taxa:,} taxa, and other numbers of samples."
+    return Readiness(uses, (), [size_task(size) for size in sizes])
+
+
+@module.ui
+def simulator_ui() -> TagChild:
+    made = controls(SimulationParams)
+    imitate = term("Imitate", "Whose abundances, zeros and depths the simulated study has.")
+    made["habitat"] = ui.input_select("habitat", imitate, _HABITATS)
+    main = [made.pop(name) for name in ("habitat", "topology", "samples")]
+    advanced = [*made.values(), seed_control(), preset_control(), method_boxes("Methods")]
+    sidebar: list[TagChild] = [
+        *main,
+        run_buttons(),
+        ui.accordion(
+            ui.accordion_panel("Advanced", *advanced, *method_settings_forms()), open=False
+        ),
+    ]
+    links = (download_link(name, label) for name, label in _FILES.items())
+    results = once_there_is_a_result(
+        section_ui("verdicts", "True and found edges", 560, *links),
+        section_ui("sizes", "What could be recovered?", 340),
+        section_ui("scores", "Scores by method"),
+    )
+    return analysis_page(sidebar, results)
+
+
+@module.server
+def simulator_server(
+    inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
+) -> None:
+    methods, habitat = method_form(inputs), Choice(inputs, "habitat")
+
+    @reactive.effect(priority=4)
+    def _offer_habitats() -> None:
+        habitat.offer(({_MINE: "My table"} if workspace.study() else {}) | _HABITATS, keep=False)
+
+    def params() -> TrialParams:
+        mine = habitat() == _MINE
+        chosen = {"habitat": "soil" if mine else habitat(), "evaluate": True}
+        values = typed_values(inputs, SimulationParams) | methods() | chosen
+        return TrialParams.checked(values | (workspace.filters() if mine else {}))
+
+    latest = run_panel(
+        inputs,
+        outputs,
+        workspace,
+        page="Simulate",
+        analysis=TRIAL,
+        params=params,
+        check=_check,
+        empty=(
+            "A study whose true network is known will appear here",
+            "See which edges the methods find, which they invent, and how many samples it takes.",
+        ),
+        dataset=lambda: workspace.dataset() if habitat() == _MINE else NO_STUDY,
+    ).result
+
+    def section(card: Callable[[Trial, Recovery], Section]) -> Section:
+        trial = present(latest())
+        return card(trial, present(trial.recovery))
+
+    announce_result(outputs, latest)
+    section_server("verdicts", partial(section, cards.verdict_section))
+    section_server("sizes", partial(section, cards.sample_size_section))
+    section_server("scores", partial(section, cards.scores_section), _MEANINGS, "figures")
+    serve_downloads(outputs, lambda: cards.simulation_bundle(present(latest())), [*_FILES])

@@ -1,0 +1,157 @@
+"""What each command does. A docstring here is that command's help."""
+
+import json
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from core.base.dataset import Dataset
+from core.base.errors import counted, taxa_count
+from core.cst.settings import ClassifyParams, Doubt, TrainParams
+from core.ecology.overview import OverviewParams
+from core.networks.consensus import CutParams
+from core.networks.plan import ConsensusParams
+from core.networks.trial import TrialParams
+from core.report.bundle import write_files
+from core.runtime.examples import EXAMPLES, example_files
+from core.runtime.runner import Progress
+from core.runtime.warm_up import compile_everything
+from core.selection.plan import SelectParams
+from core.selection.rules import Thresholds
+from taxaloom import api, flags, reading, state_types
+
+
+def serve(args: Namespace) -> None:
+    """Start the app."""
+    from core.runtime import server
+
+    server.serve("app:app", args.host, args.port)
+
+
+def inspect(args: Namespace) -> None:
+    """Say what some files hold, and how they are read."""
+    summary = reading.inspect(*args.files, **flags.corrections(args))
+    if args.json:
+        print(json.dumps(summary, indent=2))
+        return
+    print(
+        f"{counted(summary['n_samples'], 'sample')} × {taxa_count(summary['n_taxa'])}, "
+        f"{summary['scale']}, adding up to {summary['total']:,}; "
+        f"{summary['samples_with_metadata']:,} with metadata."
+    )
+    for file in summary["files"]:
+        layout = f", samples in {file['samples_in']}" if file["samples_in"] else ""
+        print(f"  {file['name']}: {file['role']}{layout}")
+    for title, key in (("Ranks", "ranks"), ("Metadata", "metadata_columns")):
+        if summary[key]:
+            print(f"{title}: {', '.join(summary[key])}")
+    for note in summary["notes"]:
+        print(note)
+    for offer in summary["repairs_offered"]:
+        print(f"{offer} To accept, add --repair-ids.")
+
+
+def explore(args: Namespace) -> None:
+    """Describe a study: depth, composition, diversity, PCoA and PERMANOVA."""
+    dataset = reading.read(*args.files, **flags.corrections(args))
+    result = api.explore(dataset, **_running(args), **flags.given(args, OverviewParams))
+    _finish(result, args, result.ordination.summary if result.ordination else "")
+
+
+def network(args: Namespace) -> None:
+    """Infer a network by several methods, and keep the edges that they agree on."""
+    dataset = reading.read(*args.files, **flags.corrections(args))
+    settings = flags.given(args, ConsensusParams) | flags.given(args, CutParams)
+    result = api.network(
+        dataset, voters=args.voter, **_running(args), **settings, **flags.method_changes(args)
+    )
+    _finish(result, args, result.summary, *args.voter)
+
+
+def select(args: Namespace) -> None:
+    """Find the taxa that mark an outcome."""
+    dataset = reading.read(*args.files, **flags.corrections(args))
+    settings = (
+        flags.given(args, SelectParams) | flags.given(args, Thresholds) | flags.method_changes(args)
+    )
+    result = api.select(dataset, **_running(args), **settings)
+    _finish(result, args, f"{result.network_summary}\n{result.summary}")
+
+
+def train(args: Namespace) -> None:
+    """Train classifiers of community state types, and save them as one model."""
+    corrections = flags.corrections(args)
+    dataset = reading.read(*args.files, **corrections)
+    alike = {key: corrections[key] for key in corrections.keys() - {"roles", "samples_in"}}
+    companions = [
+        file for file in args.files if not any(file.name in table for table in dataset.tables)
+    ]
+
+    def part(files: list[Path]) -> Dataset | None:
+        """A part given as one file shares the training table's metadata and taxonomy."""
+        return reading.read(*files, *companions * (len(files) == 1), **alike) if files else None
+
+    result = state_types.train_types(
+        dataset,
+        tune=part(args.tune),
+        holdout=part(args.holdout),
+        common_with=reading.read(*args.common_with) if args.common_with else None,
+        **_running(args),
+        **flags.given(args, TrainParams),
+    )
+    _finish(result, args, result.summary, *args.tune, *args.holdout, *args.common_with)
+
+
+def classify(args: Namespace) -> None:
+    """Give each sample a community state type."""
+    model = state_types.load_model(args.model)
+    dataset = reading.read(*args.files, **flags.corrections(args))
+    settings = flags.given(args, ClassifyParams) | flags.given(args, Doubt)
+    result = state_types.classify(dataset, model=model, mapping=args.edited, **settings)
+    _finish(result, args, result.summary, args.model)
+
+
+def simulate(args: Namespace) -> None:
+    """Simulate a study whose network is known, and see how much of it can be found."""
+    like = [reading.read(*args.files, **flags.corrections(args))] if args.files else []
+    settings = flags.given(args, TrialParams) | flags.method_changes(args)
+    result = api.simulate(*like, **_running(args), **settings)
+    _finish(result, args, result.summary)
+
+
+def example(args: Namespace) -> None:
+    """Save an example study's files."""
+    files = example_files(args.name)
+    write_files(files, args.out)
+    print(EXAMPLES[args.name].credit, *(f"Wrote {args.out / name}" for name in files), sep="\n")
+
+
+def compile_kernels(_args: Namespace) -> None:
+    """Compile the numerical kernels now, so that the first analysis need not."""
+    compile_everything()
+
+
+def _running(args: Namespace) -> dict[str, Any]:
+    listener = _show_progress if sys.stderr.isatty() else None
+    return {
+        "seed": args.seed,
+        "cores": args.cores,
+        "cache": not args.no_cache,
+        "on_progress": listener,
+    }
+
+
+def _show_progress(progress: Progress) -> None:
+    line = f"{progress.task}: {progress.text} ({progress.fraction:.0%})"
+    print(
+        f"\x1b[K{line}\r" if progress.fraction < 1 else "\x1b[K",
+        end="",
+        file=sys.stderr,
+        flush=True,
+    )
+
+
+def _finish(result: api.Result, args: Namespace, summary: str, *other_inputs: Path) -> None:
+    api.save(result, args.out, keep=[*args.files, *other_inputs])
+    print(*result.notes, summary, f"Results are in {args.out}; open report.html.", sep="\n")
