@@ -2,8 +2,9 @@
 
 from shiny import App, Inputs, Outputs, Session, reactive, ui
 
+from core.projects.lab import Lab
 from core.runtime.gate import Gate
-from core.runtime.workers import Workers
+from core.runtime.host import Host
 from modules.consensus_viewer import consensus_viewer_server, consensus_viewer_ui
 from modules.cst_classifier.page import state_types_server, state_types_ui
 from modules.data_filters import data_filters_server, data_filters_ui
@@ -11,13 +12,15 @@ from modules.data_overview import data_overview_server, data_overview_ui
 from modules.feature_selection.results import selection_results_server, selection_results_ui
 from modules.feature_selection.sidebar import selection_sidebar_server, selection_sidebar_ui
 from modules.network_builder import network_builder_server, network_builder_ui
+from modules.project_page import project_page_server, project_page_ui
 from modules.shared.assets import STATIC_FOLDERS, brand, page_head
-from modules.shared.hosting import with_workers
+from modules.shared.hosting import with_lab
+from modules.shared.project_link import connect_project
 from modules.shared.workspace import Workspace
 from modules.simulator import simulator_server, simulator_ui
 from modules.upload import upload_server, upload_ui
 
-workers = Workers()
+lab = Lab(Host.from_environment())
 
 page = ui.page_navbar(
     ui.nav_panel(
@@ -27,6 +30,7 @@ page = ui.page_navbar(
     ui.nav_panel("Key taxa", selection_sidebar_ui("select", selection_results_ui("taxa"))),
     ui.nav_panel("State types", state_types_ui("cst")),
     ui.nav_panel("Simulate", simulator_ui("simulate")),
+    ui.nav_panel("Report", project_page_ui("project")),
     id="page",
     title=brand(),
     window_title="TaxaLoom",
@@ -36,8 +40,8 @@ page = ui.page_navbar(
 )
 
 
-def server(inputs: Inputs, _outputs: Outputs, _session: Session) -> None:
-    workspace = Workspace(workers, inputs.page, inputs.example)
+def server(inputs: Inputs, _outputs: Outputs, session: Session) -> None:
+    workspace = Workspace(connect_project(lab, inputs, session), inputs.page, inputs.example)
     upload_server("upload", workspace)
     data_filters_server("filters", workspace)
     data_overview_server("overview", workspace)
@@ -45,6 +49,7 @@ def server(inputs: Inputs, _outputs: Outputs, _session: Session) -> None:
     selection_results_server("taxa", selection_sidebar_server("select", workspace))
     state_types_server("cst", workspace)
     simulator_server("simulate", workspace)
+    project_page_server("project", lab, workspace)
 
     @reactive.effect
     @reactive.event(inputs.go_to)
@@ -52,4 +57,4 @@ def server(inputs: Inputs, _outputs: Outputs, _session: Session) -> None:
         ui.update_navset("page", inputs.go_to()["page"])
 
 
-app = Gate(with_workers(App(page, server, static_assets=STATIC_FOLDERS), workers))
+app = Gate(with_lab(App(page, server, static_assets=STATIC_FOLDERS), lab))

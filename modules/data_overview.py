@@ -120,7 +120,7 @@ def data_overview_server(
         ordinated.set(shown if is_open else None)
         if is_open:
             work = partial(run, ORDINATION, shown.dataset, OrdinationParams(outcome=shown.outcome))
-            ordinate.in_worker(workspace.workers, work, [TASK])
+            ordinate.in_worker(workspace.project, work, [TASK])
 
     @reactive.effect
     def _offer_indices() -> None:

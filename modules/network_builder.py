@@ -1,8 +1,6 @@
 """The Network page's sidebar: choose methods, and run them."""
 
 from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
@@ -11,13 +9,15 @@ from core.base.dataset import Dataset
 from core.base.errors import listing
 from core.ecology.groups import grouping_columns
 from core.io.limits import check_file_count
-from core.networks.consensus import CONSENSUS, Consensus
+from core.networks.consensus import Consensus
 from core.networks.given import GivenNetwork, read_network
 from core.networks.methods import METHODS
 from core.networks.plan import ConsensusParams, left_out_sentences, plan_consensus
 from core.networks.stability import STABILITY_TASK
 from core.networks.tally import CONSENSUS_TASK
-from modules.shared.elements import file_button, term, uploaded
+from core.projects.project import Contents
+from modules.shared.attachments import restore_and_keep
+from modules.shared.elements import file_button, term
 from modules.shared.job import Job
 from modules.shared.method_form import (
     method_boxes,
@@ -41,7 +41,7 @@ def _check(dataset: Dataset, params: ConsensusParams) -> Readiness:
     )
 
 
-def _read(files: dict[str, Path]) -> tuple[GivenNetwork, ...]:
+def _read(files: Contents) -> tuple[GivenNetwork, ...]:
     check_file_count(len(files))
     return tuple(read_network(name, path) for name, path in files.items())
 
@@ -84,17 +84,20 @@ def network_builder_server(
         columns = grouping_columns(workspace.dataset().metadata)
         ui.update_selectize("adjust", choices=columns, selected=[])
 
-    @reactive.effect
-    @reactive.event(inputs.given)
-    def _upload() -> None:
-        reader.in_worker(
-            workspace.workers, partial(_read, uploaded(inputs.given())), queue="reading"
-        )
+    restore_and_keep(
+        workspace.project,
+        "networks",
+        inputs.given,
+        reader,
+        _read,
+        lambda found: {n.file: n.sha256 for n in found},
+    )
 
     @reactive.effect
     @reactive.event(inputs.remove)
     def _remove() -> None:
         reader.forget()
+        workspace.project.attach("networks", {}, {})
 
     @render.ui
     def given_status() -> list[Tag | None]:
@@ -115,7 +118,7 @@ def network_builder_server(
         outputs,
         workspace,
         page="Network",
-        analysis=CONSENSUS,
+        analysis="network",
         params=params,
         check=_check,
         empty=(

@@ -53,7 +53,7 @@ def cut_sliders(
     for name in _LABELS:
         follow(name)
 
-    @outputs
+    @outputs(suspend_when_hidden=False)
     @render.ui
     def threshold() -> list[Tag]:
         start, sliders = asdict(result().cut), []

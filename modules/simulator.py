@@ -1,13 +1,12 @@
 """The Simulate page: make a study whose network is known, and see how much of it is found."""
 
 from collections.abc import Callable
-from functools import partial
 
 from htmltools import TagChild
 from shiny import Inputs, Outputs, Session, module, reactive, ui
 
 from core.base.dataset import Dataset
-from core.networks.trial import TRIAL, Recovery, Trial, TrialParams, plan_trial, size_task
+from core.networks.trial import Recovery, Trial, TrialParams, plan_trial, size_task
 from core.report import simulation as cards
 from core.report.bundle import Section
 from core.simulate.study import NO_STUDY, SimulationParams, study_size
@@ -111,7 +110,7 @@ def simulator_server(
         outputs,
         workspace,
         page="Simulate",
-        analysis=TRIAL,
+        analysis="simulate",
         params=params,
         check=_check,
         empty=(
@@ -126,7 +125,7 @@ def simulator_server(
         return card(trial, present(trial.recovery))
 
     announce_result(outputs, latest)
-    section_server("verdicts", partial(section, cards.verdict_section))
-    section_server("sizes", partial(section, cards.sample_size_section))
-    section_server("scores", partial(section, cards.scores_section), _MEANINGS, "figures")
+    section_server("verdicts", lambda: section(cards.verdict_section))
+    section_server("sizes", lambda: section(cards.sample_size_section))
+    section_server("scores", lambda: section(cards.scores_section), _MEANINGS, "figures")
     serve_downloads(outputs, lambda: cards.simulation_bundle(present(latest())), [*_FILES])

@@ -11,6 +11,7 @@ from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
 from core.io.limits import MAX_FILE_BYTES
 from core.io.study import CorrectableError, ReadParams, Study, read_study
+from core.projects.state import StudyFiles
 from core.runtime.examples import EXAMPLES, SIMULATED, STUDIES, example_files
 from modules.shared.elements import card, example_button, file_button, menu, notice, uploaded
 from modules.shared.job import Job
@@ -22,9 +23,9 @@ _LABEL_CHOICES = 100
 
 @dataclass(frozen=True)
 class Request:
-    """Some uploads, on top of an example if there is one, and how to read them."""
+    """Some files, the example that they began as, and how to read them."""
 
-    files: Mapping[str, Path]
+    files: Mapping[str, Path | bytes]
     example: str | None = None
     params: ReadParams = ReadParams()  # noqa: RUF009 (it is frozen)
 
@@ -32,9 +33,16 @@ class Request:
         return replace(self, params=ReadParams.checked({**self.params.model_dump(), **changes}))
 
 
-def _read(request: Request) -> tuple[Request, Study]:
-    example = example_files(request.example) if request.example else {}
-    return request, read_study({**example, **request.files}, request.params)
+@dataclass(frozen=True)
+class _Loaded:
+    request: Request
+    study: Study
+
+
+def _read(request: Request) -> _Loaded:
+    if request.example and not request.files:
+        request = replace(request, files=example_files(request.example))
+    return _Loaded(request, read_study(request.files, request.params))
 
 
 @module.ui
@@ -99,15 +107,26 @@ def upload_ui(filters: TagChild, overview: TagChild) -> TagList:
 def upload_server(
     inputs: Inputs, _outputs: Outputs, session: Session, workspace: Workspace
 ) -> None:
-    job: Job[tuple[Request, Study]] = Job()
-    attempt = reactive.Value(Request({}))
+    job: Job[_Loaded] = Job()
+    attempt, project = reactive.Value(Request({})), workspace.project
 
     def start(request: Request) -> None:
         attempt.set(request)
-        job.in_worker(workspace.workers, partial(_read, request), queue="reading")
+        job.read(
+            project,
+            partial(_read, request),
+            None if request.files else f"example {request.example}",
+        )
 
     def loaded() -> tuple[Request, Study]:
-        return present(job.result())
+        found = present(job.result())
+        return found.request, found.study
+
+    @reactive.effect(priority=1)
+    def _open_the_projects_study() -> None:
+        if kept := project.state.study:
+            with reactive.isolate():
+                start(Request(project.contents(kept.files), kept.example, kept.reading))
 
     def on_new_study(input_id: str) -> None:
         @reactive.effect
@@ -151,7 +170,13 @@ def upload_server(
 
     @reactive.effect
     def _publish() -> None:
-        workspace.study.set(loaded()[1])
+        request, study = loaded()
+        files = StudyFiles(
+            files=study.dataset.inputs, reading=request.params, example=request.example
+        )
+        project.set_study(files, request.files)
+        workspace.files.set(files)
+        workspace.study.set(study)
         ui.update_navset("state", "study")
 
     @reactive.effect
@@ -192,5 +217,5 @@ def upload_server(
             width="100%",
             options={"create": True, "placeholder": "none"},
         )
-        credit = EXAMPLES[request.example].credit if request.example else None
+        credit = EXAMPLES[request.example].credit if request.example in EXAMPLES else None
         return study_card_body(study, credit, labels)

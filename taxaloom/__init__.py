@@ -10,7 +10,18 @@ from core.ecology.overview import Overview
 from core.networks.consensus import Consensus
 from core.networks.trial import Trial
 from core.selection.result import KeyTaxa
-from taxaloom.api import explore, figures, network, save, score, select, simulate, to_networkx
+from taxaloom.api import (
+    explore,
+    figures,
+    network,
+    replay,
+    report,
+    save,
+    score,
+    select,
+    simulate,
+    to_networkx,
+)
 from taxaloom.reading import example, inspect, read
 from taxaloom.state_types import classify, load_model, train_types
 
@@ -33,6 +44,8 @@ __all__ = [
     "load_model",
     "network",
     "read",
+    "replay",
+    "report",
     "save",
     "score",
     "select",

@@ -21,7 +21,9 @@ from core.networks.methods import DEFAULT_METHODS, METHODS
 from core.networks.plan import ConsensusParams, method_settings
 from core.networks.trial import TRIAL, Trial, TrialParams, score_consensus
 from core.networks.voters import blocs
-from core.report.bundle import Bundle
+from core.projects.archive import replay_project
+from core.projects.state import AnalysisName
+from core.report.bundle import Bundle, report_bytes, write_files
 from core.report.classification import classification_bundle
 from core.report.networks import network_bundle, to_graph
 from core.report.overview import overview_bundle
@@ -161,6 +163,23 @@ def explore(
         cache=cache,
         on_progress=on_progress,
     )
+
+
+def replay(
+    project: str | os.PathLike[str],
+    *,
+    cores: int | None = None,
+    cache: bool = True,
+    on_progress: Listener | None = None,
+) -> dict[AnalysisName, Any]:
+    """Run a downloaded project's analyses again, and return each result by its command's name."""
+    file = Path(project).expanduser()
+    return replay_project(file, cores=cores, cache=cache, on_progress=on_progress)
+
+
+def report(*results: Result, file: str | os.PathLike[str] = "report.html") -> None:
+    """Write one HTML report of several results."""
+    write_files({Path(file).name: report_bytes([*map(_bundle, results)])}, Path(file).parent)
 
 
 def save(result: Result, folder: str | os.PathLike[str], *, keep: Iterable[Path] = ()) -> None:

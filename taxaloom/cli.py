@@ -2,7 +2,7 @@
 
 import io
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -61,6 +61,12 @@ def _parse(argv: list[str]) -> Namespace:
     )
     serve.add_argument("--port", type=int, default=8000, help="Default: %(default)s.")
 
+    serve.add_argument(
+        "--open",
+        action="store_true",
+        help="Ask for no password, as for a class on a trusted network.",
+    )
+
     inspect = command("inspect", handlers.inspect)
     inspect.add_argument("--json", action="store_true", help="Print everything, as JSON.")
     flags.add_files(inspect)
@@ -99,6 +105,14 @@ def _parse(argv: list[str]) -> Namespace:
         train.add_argument(
             f"--{name}", type=Path, action="append", default=[], metavar="FILE", help=purpose + more
         )
+    train.add_argument(
+        "--only-taxon",
+        dest="only_taxa",
+        action="append",
+        default=SUPPRESS,
+        metavar="NAME",
+        help="Train only on the taxa named by these flags.",
+    )
     flags.add_analysis(train, TrainParams)
 
     classify = command("cst classify", handlers.classify, actions)
@@ -118,6 +132,12 @@ def _parse(argv: list[str]) -> Namespace:
     simulate = command("simulate", handlers.simulate)
     flags.add_analysis(simulate, TrialParams, files_flag="--like")
     flags.add_methods(simulate)
+
+    replay = command("replay", handlers.replay)
+    replay.add_argument(
+        "project", type=Path, metavar="PROJECT", help="A file from the Report page."
+    )
+    flags.add_running(replay)
 
     example = command("example", handlers.example)
     example.add_argument("name", choices=EXAMPLES)

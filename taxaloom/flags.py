@@ -33,7 +33,8 @@ def add_options(
 def given(args: Namespace, params: type[Params], prefix: str = "") -> dict[str, Any]:
     """Collect the settings whose flags were given, still as text for `Params` to check."""
     values = vars(args)
-    return {name: values[prefix + name] for name in params.model_fields if prefix + name in values}
+    found = {name: values[prefix + name] for name in params.model_fields if prefix + name in values}
+    return {name: None if value == "" else value for name, value in found.items()}
 
 
 def add_columns(parser: ArgumentParser, flag: str, setting: str, purpose: str) -> None:
@@ -95,11 +96,8 @@ def corrections(args: Namespace) -> dict[str, Any]:
     return values
 
 
-def add_analysis(
-    parser: ArgumentParser, params: type[DataParams], files_flag: str | None = None
-) -> None:
-    """Add everything that an analysis takes: its own settings, the files and the filters."""
-    add_options(parser, params, skip=DataParams)
+def add_running(parser: ArgumentParser) -> None:
+    """Add where the results go, and how the work is done."""
     parser.add_argument(
         "--out",
         type=Path,
@@ -107,12 +105,20 @@ def add_analysis(
         metavar="DIR",
         help="The folder for the results. Default: %(default)s.",
     )
-    parser.add_argument(
-        "--seed", type=int, default=DEFAULT_SEED, metavar="N", help="Default: %(default)s."
-    )
     parser.add_argument("--cores", type=int, metavar="N", help="Default: all of them.")
     parser.add_argument(
         "--no-cache", action="store_true", help="Neither use nor store cached results."
+    )
+
+
+def add_analysis(
+    parser: ArgumentParser, params: type[DataParams], files_flag: str | None = None
+) -> None:
+    """Add everything that an analysis takes: its own settings, the files and the filters."""
+    add_options(parser, params, skip=DataParams)
+    add_running(parser)
+    parser.add_argument(
+        "--seed", type=int, default=DEFAULT_SEED, metavar="N", help="Default: %(default)s."
     )
     add_files(parser, files_flag)
     group = parser.add_argument_group("filters")

@@ -26,7 +26,7 @@ def serve(args: Namespace) -> None:
     """Start the app."""
     from core.runtime import server
 
-    server.serve("app:app", args.host, args.port)
+    server.serve("app:app", args.host, args.port, is_open=args.open)
 
 
 def inspect(args: Namespace) -> None:
@@ -120,6 +120,14 @@ def simulate(args: Namespace) -> None:
     _finish(result, args, result.summary)
 
 
+def replay(args: Namespace) -> None:
+    """Run a downloaded project's analyses again, each into a folder of its own."""
+    for name, result in api.replay(args.project, **_running(args)).items():
+        api.save(result, args.out / name.replace(" ", "-"), keep=[args.project])
+        print(f"{name}: {result.summary}")
+    print(f"Results are in {args.out}.")
+
+
 def example(args: Namespace) -> None:
     """Save an example study's files."""
     files = example_files(args.name)
@@ -134,8 +142,7 @@ def compile_kernels(_args: Namespace) -> None:
 
 def _running(args: Namespace) -> dict[str, Any]:
     listener = _show_progress if sys.stderr.isatty() else None
-    return {
-        "seed": args.seed,
+    return ({"seed": args.seed} if "seed" in args else {}) | {
         "cores": args.cores,
         "cache": not args.no_cache,
         "on_progress": listener,

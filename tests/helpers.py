@@ -14,6 +14,7 @@ from pathlib import Path
 import pandas as pd
 
 from core.io.study import ReadParams, read_study
+from core.runtime.host import Host
 from core.runtime.workers import Workers
 
 ROOT = Path(__file__).parents[1]
@@ -51,10 +52,10 @@ def wait_until(condition, seconds=20):
 
 
 @contextmanager
-def app_server(*flags, command=(sys.executable, "-m", "taxaloom"), cwd=None, **variables):
+def app_server(*flags, port=0, command=(sys.executable, "-m", "taxaloom"), cwd=None, **variables):
     """Start the app on a free loopback port; yield its address and process."""
     with subprocess.Popen(
-        [*command, "serve", "--port", "0", *flags],
+        [*command, "serve", "--port", str(port), *flags],
         stdout=subprocess.PIPE,
         text=True,
         cwd=cwd,
@@ -90,9 +91,9 @@ def file_server(files):
             server.shutdown()
 
 
-def with_workers(scenario):
+def with_workers(scenario, **host):
     async def main():
-        workers = Workers(jobs_per_queue=2)
+        workers = Workers(Host(**{"jobs": 2} | host))
         try:
             return await asyncio.wait_for(scenario(workers), 90)
         finally:

@@ -59,5 +59,11 @@ class Context(Protocol):
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """Apply a function on all cores, keeping the order. It must not draw from `rng`."""
 
+    def repeat(self, function: "Callable[[int, Context], R]", count: int, unit: str) -> list[R]:
+        """Map over numbered replicates, with progress in `unit`, on a cluster if there is one.
+
+        The function may be sent to another machine, so it uses only the context that it is given.
+        """
+
     def run(self, analysis: Analysis[P, R], dataset: Dataset, params: P) -> R:
         """Run another analysis, or fetch its cached result."""

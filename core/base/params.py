@@ -51,6 +51,10 @@ class Params(BaseModel):
         given = "empty" if problem["input"] is None else quote(problem["input"])
         raise InputError(f"The setting {title} is {given}, but {rule}.")
 
+    def idle(self) -> set[str]:
+        """Name the settings that have no effect, given the others."""
+        return set()
+
     @classmethod
     def taken_from(cls, values: dict[str, Any]) -> dict[str, Any]:
         """Remove these settings from a mixed lot of values, and return them."""

@@ -6,7 +6,8 @@ as one wider hidden layer, which is what is stored.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -18,7 +19,7 @@ from core.base.errors import InputError
 from core.cst.classifiers import LEAK, NeuralNetwork
 from core.cst.settings import NeuralParams
 from core.numerics.classification import fit_sharpness
-from core.numerics.device import torch_device
+from core.numerics.device import on_device
 
 _BATCH = 256
 _FEWEST_STEPS = 400
@@ -46,13 +47,17 @@ def train_network(
     """Fit on `train`, and stop by `tune`. `report` hears the share done and the losses so far."""
     batches = math.ceil(len(train[1]) / _BATCH)
     epochs = params.epochs or max(80, math.ceil(_FEWEST_STEPS / batches))
-    with torch_device(params.device) as device:
-        fit = partial(_fit, train, tune, params, device, rng)
+
+    def work(device: str) -> Trained:
+        fit = partial(_fit, train, tune, params, device, deepcopy(rng))
         if params.inputs != "auto":
             return fit(_POWERS[params.inputs], epochs, report)
         brief = max(3, min(epochs, math.ceil(_TRIAL_STEPS / batches)))
         trials = {p: fit(p, brief, lambda *_: None).network for p in _POWERS.values()}
         return fit(min(trials, key=lambda p: _calibrated_loss(trials[p], *tune)), epochs, report)
+
+    trained, place = on_device(params.device, work)
+    return replace(trained, device=place)
 
 
 def _calibrated_loss(network: NeuralNetwork, shares: Floats, types: Ints) -> float:
@@ -65,7 +70,7 @@ def _fit(
     train: Samples,
     tune: Samples,
     params: NeuralParams,
-    device: torch.device,
+    device: str,
     rng: np.random.Generator,
     power: float,
     epochs: int,
@@ -135,7 +140,7 @@ def _fit(
         second.reshape(members * units, -1) / members,
         second_bias.mean(axis=(0, 1)),
     )
-    return Trained(network, losses[: epoch + 1].astype(np.float32), device.type)
+    return Trained(network, losses[: epoch + 1].astype(np.float32), device)
 
 
 def _optimizer(layers: list[torch.Tensor], params: NeuralParams) -> torch.optim.Optimizer:

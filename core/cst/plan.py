@@ -163,6 +163,8 @@ def with_parts(train: Dataset, others: dict[str, Dataset]) -> tuple[Dataset, str
         totals=np.vstack([study.totals for study in studies.values()]),
         unplaced=None,
         inputs={name: sha for study in studies.values() for name, sha in study.inputs.items()},
+        read_settings=train.read_settings
+        | {part: [*study.inputs] for part, study in studies.items()},
         notes=tuple(note for study in studies.values() for note in study.notes),
     )
     return stacked, column

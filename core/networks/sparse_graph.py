@@ -67,6 +67,9 @@ class StarsParams(Params):
         description="Use this penalty, and skip the search. Empty: StARS chooses one.",
     )
 
+    def idle(self) -> set[str]:
+        return set(StarsParams.model_fields) - {"penalty"} if self.penalty else set()
+
 
 def stable_graph(
     taxa: list[str],

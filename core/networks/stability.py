@@ -44,15 +44,13 @@ def _stability(dataset: Dataset, params: StabilityParams, context: Context) -> S
     vote, task = context.run(VOTE, dataset, params.vote), context.task(STABILITY_TASK)
     whole, pairs = edges(vote), vote.codes(dataset.n_taxa).to_numpy()
 
-    def repeat(number: int) -> tuple[dict[str, float], Ints]:
-        replicate = context.replicate(number)
+    def repeat(_number: int, replicate: Context) -> tuple[dict[str, float], Ints]:
         rows = replicate.rng.permutation(dataset.n_samples)[: round(SHARE * dataset.n_samples)]
         part = edges(tally(dataset.with_samples(np.sort(rows)), params.vote, replicate))
-        task.progress(number / params.subsamples, f"Subsample {number + 1} of {params.subsamples}")
         scores = {name: edge_f1(part[name], whole[name]) for name in whole}
         return scores, np.flatnonzero(np.isin(pairs, part[CONSENSUS_NAME]))
 
-    scores, reported = zip(*context.map(repeat, range(params.subsamples)), strict=True)
+    scores, reported = zip(*task.repeat(repeat, params.subsamples, "subsamples"), strict=True)
     task.progress(1, "Done")
     return Stability(
         pd.DataFrame(list(scores), pd.RangeIndex(1, params.subsamples + 1, name="subsample")),

@@ -65,13 +65,12 @@ def network_scene(
     nodes["group"] = [groups[taxon] for taxon in nodes.index]
     nodes["colour"] = nodes["group"].map(colours)
 
-    pairs, voters = result.reported_pairs, result.voters
+    pairs = result.reported_pairs
     drawn = pairs.head(MAX_DRAWN_EDGES)
+    styles, lines = line_styles(result, drawn[support_column(result)])
     edges = drawn[["source", "target"]].assign(
-        colour=np.where(drawn["sign"] > 0, POSITIVE, NEGATIVE),
-        line=[line_style(votes, voters) for votes in drawn["independent_votes"]],
+        colour=np.where(drawn["sign"] > 0, POSITIVE, NEGATIVE), line=styles
     )
-    lines = line_legend(result.cut.min_votes, voters)
     return Scene(nodes, edges, colours, lines, size_by, len(pairs) - len(drawn))
 
 
@@ -105,19 +104,30 @@ def _groups(
     return groups, {name: colour for name, colour in colours.items() if name in in_view}
 
 
-def line_style(votes: int, voters: int) -> str:
-    return "solid" if votes == voters else "dashed" if 2 * votes > voters else "dotted"
+def line_styles(result: Consensus, support: pd.Series) -> tuple[list[str], dict[str, str]]:
+    """Return each edge's line and their legend, from the column that `support_column` names."""
+    if support_column(result) == "probability":
+        legend = {"Probability 0.7 or more": "solid", "0.5 to 0.7": "dashed", "Under 0.5": "dotted"}
+        lines = np.select([support >= 0.7, support >= 0.5], ["solid", "dashed"], "dotted").tolist()
+        return lines, legend
+    voters = result.voters
 
+    def line_of(votes: int) -> str:
+        return "solid" if votes == voters else "dashed" if 2 * votes > voters else "dotted"
 
-def line_legend(min_votes: int, voters: int) -> dict[str, str]:
     votes_by_line: dict[str, list[int]] = {}
-    for votes in range(voters, min_votes - 1, -1):
-        votes_by_line.setdefault(line_style(votes, voters), []).append(votes)
-    return {
+    for votes in range(voters, result.cut.min_votes - 1, -1):
+        votes_by_line.setdefault(line_of(votes), []).append(votes)
+    return [*map(line_of, support)], {
         f"{votes[0] if len(votes) == 1 else f'{votes[-1]}–{votes[0]}'} of {voters} agree": line
         for line, votes in votes_by_line.items()
         if voters > 1
     }
+
+
+def support_column(result: Consensus) -> str:
+    """Lines show probability where that is what decides, and otherwise votes."""
+    return "probability" if result.vote.cut.min_probability else "independent_votes"
 
 
 def _label_zooms(nodes: pd.DataFrame) -> Floats:

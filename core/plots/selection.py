@@ -1,5 +1,6 @@
 """Figures of the search for key taxa."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import plotly.graph_objects as go
 
 from core.plots.networks import legend_traces, scene_traces, viewport
 from core.plots.overlap import upset_figure
-from core.plots.scene import MAX_DRAWN_EDGES, Scene, line_legend, line_style, sized_nodes
+from core.plots.scene import MAX_DRAWN_EDGES, Scene, line_styles, sized_nodes, support_column
 from core.plots.theme import ACCENT, GRID, INK, PALETTE, figure, plain
 from core.selection.group_networks import CLASSES, SHARED
 from core.selection.outcome import CASE
@@ -90,11 +91,11 @@ def groups_figure(result: KeyTaxa) -> go.Figure:
     ]
     kinds = np.select([linked[0] & linked[1], linked[1]], [SHARED, "case"], "control")
     panels = {
-        f"{name} ({len(part):,} edges)": _scene(result, part, votes, kinds)
-        for name, part, votes in (
-            (result.outcome.names[0], control, ["control_votes"]),
-            (result.outcome.names[1], case, ["case_votes"]),
-            ("In both", pairs[pairs["found_in"] == SHARED], ["control_votes", "case_votes"]),
+        f"{name} ({len(part):,} edges)": _scene(result, part, classes, kinds)
+        for name, part, classes in (
+            (result.outcome.names[0], control, ["control"]),
+            (result.outcome.names[1], case, ["case"]),
+            ("In both", pairs[pairs["found_in"] == SHARED], ["control", "case"]),
         )
     }
     everything = pd.concat([scene.nodes for scene in panels.values()])
@@ -134,17 +135,17 @@ def groups_figure(result: KeyTaxa) -> go.Figure:
     return figure([*traces, *key], height=GROUP_FIGURE_HEIGHT, legend=legend, **layout)
 
 
-def _scene(result: KeyTaxa, pairs: pd.DataFrame, vote_columns: list[str], kinds: Any) -> Scene:
+def _scene(result: KeyTaxa, pairs: pd.DataFrame, classes: Sequence[str], kinds: Any) -> Scene:
     network = result.groups.networks[0]
     degree = np.bincount(pairs[["source", "target"]].to_numpy().ravel(), minlength=len(kinds))
     nodes = sized_nodes(result.dataset.labels, result.groups.positions, degree, degree > 0)
     nodes["group"] = kinds[nodes.index]
     drawn = pairs.head(MAX_DRAWN_EDGES)
-    edges = drawn[["source", "target"]].assign(
-        colour=drawn["found_in"].map(COLOURS),
-        line=[line_style(votes, network.voters) for votes in drawn[vote_columns].min(axis=1)],
+    measure = support_column(network).removeprefix("independent_")
+    styles, lines = line_styles(
+        network, drawn[[f"{name}_{measure}" for name in classes]].min(axis=1)
     )
-    lines = line_legend(network.cut.min_votes, network.voters)
+    edges = drawn[["source", "target"]].assign(colour=drawn["found_in"].map(COLOURS), line=styles)
     return Scene(nodes, edges, COLOURS, lines, "degree", len(pairs) - len(drawn))
 
 

@@ -4,8 +4,9 @@ import io
 import json
 import platform
 import zipfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from plotly.offline import get_plotlyjs
 from core import __version__
 from core.base.errors import InputError
 from core.plots.theme import FONT, PLOT_CONFIG
+from core.report.recipe import Recipe
 
 _LIBRARIES = (
     "numpy",
@@ -48,17 +50,24 @@ class Bundle:
     """An analysis's files, each made only when it is asked for.
 
     Attributes:
+        methods: A paragraph for a paper.
         record: The analysis's name, seed, settings, input hashes and notes.
     """
 
     title: str
     data_files: dict[str, Callable[[], bytes]]
     sections: Callable[[], list[Section]]
+    methods: str
+    recipe: Recipe
     record: dict[str, Any]
 
     @property
     def files(self) -> dict[str, Callable[[], bytes]]:
-        return {**self.data_files, "report.html": self._report, "record.json": self._record}
+        return {
+            **self.data_files,
+            "report.html": lambda: report_bytes([self]),
+            "record.json": lambda: self.record_json.encode(),
+        }
 
     def write(self, folder: Path, protected: Collection[Path] = ()) -> None:
         """Write every file into a folder."""
@@ -72,27 +81,35 @@ class Bundle:
                 archive.writestr(name, make())
         return buffer.getvalue()
 
-    def _record(self) -> bytes:
-        versions = {"taxaloom": __version__, "python": platform.python_version()}
-        versions |= {name: version(name) for name in _LIBRARIES}
-        return json.dumps(
-            {**self.record, "versions": versions}, indent=2, ensure_ascii=False
-        ).encode()
+    @property
+    def record_json(self) -> str:
+        return json.dumps({**self.record, "versions": versions()}, indent=2, ensure_ascii=False)
 
-    def _report(self) -> bytes:
-        templates = Environment(
-            loader=PackageLoader("core.report", "."), autoescape=True, undefined=StrictUndefined
-        )
-        page = templates.get_template("report.html").render(
-            title=self.title,
-            sections=self.sections(),
-            notes=self.record["notes"],
-            record=self._record().decode(),
-            font=FONT,
-            plotly=get_plotlyjs(),
-            plot_config=PLOT_CONFIG,
-        )
-        return page.encode()
+    @property
+    def methods_paragraph(self) -> str:
+        seed = "" if self.record["seed"] is None else f", with seed {self.record['seed']}"
+        return f"{self.methods} The analysis was made in TaxaLoom {__version__}{seed}."
+
+
+@cache
+def versions() -> dict[str, str]:
+    own = {"taxaloom": __version__, "python": platform.python_version()}
+    return own | {name: version(name) for name in _LIBRARIES}
+
+
+def report_bytes(bundles: Sequence[Bundle]) -> bytes:
+    """Return one page that needs no connection, with a chapter for each analysis."""
+    templates = Environment(
+        loader=PackageLoader("core.report", "."), autoescape=True, undefined=StrictUndefined
+    )
+    page = templates.get_template("report.html").render(
+        bundles=bundles,
+        versions=versions(),
+        font=FONT,
+        plotly=get_plotlyjs(),
+        plot_config=PLOT_CONFIG,
+    )
+    return page.encode()
 
 
 def write_files(files: dict[str, bytes], folder: Path, protected: Collection[Path] = ()) -> None:

@@ -4,9 +4,12 @@ import pandas as pd
 
 from core.cst.classify import Classification
 from core.cst.model import Model
+from core.cst.model_file import FILE_NAME
 from core.io.export import csv_bytes
 from core.plots import state_types as plots
+from core.report import methods_text
 from core.report.bundle import Bundle, Section
+from core.report.recipe import Recipe, changed
 
 _REPORTED_TAXA = 30
 
@@ -28,6 +31,13 @@ def classification_bundle(result: Classification) -> Bundle:
                 table=mapping_table(result).head(_REPORTED_TAXA),
             ),
         ],
+        methods=methods_text.classification_text(result),
+        recipe=Recipe(
+            "cst classify",
+            result.dataset,
+            {"model": next(iter(result.model.files), FILE_NAME)} | changed(result.params),
+            changed(result.doubt),
+        ),
         record={
             "analysis": "cst classify",
             "seed": result.model.about.seed if isinstance(result.model, Model) else None,

@@ -12,13 +12,15 @@ from core.base.errors import counted, listing
 from core.io.export import csv_bytes
 from core.networks.consensus import Consensus
 from core.networks.methods import METHODS
-from core.networks.plan import ConsensusParams
+from core.networks.plan import ConsensusParams, NetworkParams, method_settings
 from core.networks.stability import SHARE
 from core.networks.topology import CENTRALITIES
 from core.networks.voters import voter_title
 from core.plots.networks import network_figure, overlap_figure, stability_figure
 from core.plots.scene import network_scene
+from core.report import methods_text
 from core.report.bundle import Bundle, Section
+from core.report.recipe import Recipe, changed
 
 CENTRALITY_TITLES = {name: name.capitalize() for name in CENTRALITIES} | {"pagerank": "PageRank"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -36,6 +38,9 @@ def network_bundle(result: Consensus) -> Bundle:
     """Gather the result's files."""
     stability = result.stability
     given = result.params.given if isinstance(result.params, ConsensusParams) else ()
+    keywords = network_keywords(result.params, result.seed)
+    keywords |= {"voters": [network.file for network in given]} if given else {}
+    view = {} if result.cut == result.vote.cut else asdict(result.cut)
     return Bundle(
         title="Consensus network",
         data_files={
@@ -55,6 +60,8 @@ def network_bundle(result: Consensus) -> Bundle:
             central_section(result),
             methods_section(result),
         ],
+        methods=methods_text.network_text(result),
+        recipe=Recipe("network", result.dataset, keywords, view),
         record={
             "analysis": "network",
             "seed": result.seed,
@@ -65,6 +72,18 @@ def network_bundle(result: Consensus) -> Bundle:
             "notes": result.notes,
         },
     )
+
+
+def network_keywords(params: NetworkParams, seed: int) -> dict[str, Any]:
+    """Return the API's keywords for these settings, leaving out what the preset already says."""
+    keywords = changed(params, without={"method_settings", "given"})
+    for name, settings in method_settings(params).items():
+        preset = METHODS[name].settings(params.preset, {}).model_dump()
+        if own := {
+            key: value for key, value in settings.model_dump().items() if value != preset[key]
+        }:
+            keywords[name] = own
+    return keywords | {"seed": seed}
 
 
 def network_settings(result: Consensus) -> dict[str, Any]:

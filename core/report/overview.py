@@ -9,7 +9,9 @@ from core.ecology.ordination import Ordination
 from core.ecology.overview import Overview
 from core.io.export import csv_bytes
 from core.plots import overview as plots
+from core.report import methods_text
 from core.report.bundle import Bundle, Section
+from core.report.recipe import Recipe, changed
 
 
 def overview_bundle(overview: Overview) -> Bundle:
@@ -35,6 +37,10 @@ def overview_bundle(overview: Overview) -> Bundle:
             diversity_section(overview, "shannon"),
             *([ordination_section(overview, ordination)] if ordination else []),
         ],
+        methods=methods_text.overview_text(overview),
+        recipe=Recipe(
+            "explore", overview.dataset, changed(overview.params) | {"seed": overview.seed}
+        ),
         record={
             "analysis": "explore",
             "seed": overview.seed,

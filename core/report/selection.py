@@ -6,8 +6,10 @@ from core.base.errors import listing, quote, taxa_count
 from core.io.export import csv_bytes
 from core.networks.topology import CENTRALITIES
 from core.plots import selection as plots
+from core.report import methods_text
 from core.report.bundle import Bundle, Section
-from core.report.networks import CENTRALITY_TITLES, network_settings, tick_table
+from core.report.networks import CENTRALITY_TITLES, network_keywords, network_settings, tick_table
+from core.report.recipe import Recipe, changed
 from core.selection.group_networks import CLASSES, SHARED
 from core.selection.result import KeyTaxa
 
@@ -36,6 +38,13 @@ def selection_bundle(result: KeyTaxa) -> Bundle:
             shifts_section(result),
             hubs_section(result),
         ],
+        methods=methods_text.selection_text(result),
+        recipe=Recipe(
+            "select",
+            result.dataset,
+            network_keywords(result.params, result.seed),
+            changed(result.thresholds),
+        ),
         record={
             "analysis": "select",
             "seed": result.seed,

@@ -9,11 +9,12 @@ from core.networks.stability import CONSENSUS_NAME
 from core.networks.trial import Recovery, Trial
 from core.networks.voters import voter_title
 from core.plots import simulation as plots
+from core.report import methods_text
 from core.report.bundle import Bundle, Section
-from core.report.networks import formatted
+from core.report.networks import formatted, network_keywords
+from core.report.recipe import Recipe
 
 _FORMATS = {
-    "edges": ("Edges", ",.0f"),
     "precision": ("Precision", ".2f"),
     "recall": ("Recall", ".2f"),
     "f1": ("F1", ".2f"),
@@ -40,6 +41,8 @@ def simulation_bundle(trial: Trial) -> Bundle:
             if recovery
             else [Section("The study", trial.summary)]
         ),
+        methods=methods_text.simulation_text(trial),
+        recipe=Recipe("simulate", trial.like, network_keywords(trial.params, trial.seed)),
         record={
             "analysis": "simulate",
             "seed": trial.seed,
@@ -73,7 +76,7 @@ def scores_section(trial: Trial, recovery: Recovery) -> Section:
     scores = pd.DataFrame(recovery.scores.xs(trial.dataset.n_samples))
     if len(trial.truth):
         best = voter_title(str(scores["f1"].idxmax()))
-        text = f"The best F1 here is {scores['f1'].max():.2f}: {best}."
+        text = f"{best} has the best F1 here, {scores['f1'].max():.2f}."
     else:
         text = "With no true edges, the fewer found the better."
     table = formatted(scores, _FORMATS)

@@ -14,7 +14,10 @@ from core.cst.training import Training
 from core.io.export import csv_bytes
 from core.numerics.classification import MEASURES
 from core.plots import state_types as plots
+from core.report import methods_text
 from core.report.bundle import Bundle, Section
+from core.report.recipe import Recipe, changed
+from core.simulate.study import NO_STUDY
 
 _TITLES = plots.MEASURE_TITLES | {"calibration_error": "Calibration error", "samples": "Samples"}
 
@@ -51,6 +54,8 @@ def model_bundle(model: Model, training: Training | None = None) -> Bundle:
             boundary_section(model, *model.informative[:2]),
             perturbation_section(model, "f1", OVERALL),
         ],
+        methods=methods_text.model_text(model),
+        recipe=_recipe(training),
         record={
             "analysis": "cst train",
             "seed": model.about.seed,
@@ -61,6 +66,14 @@ def model_bundle(model: Model, training: Training | None = None) -> Bundle:
             "notes": training.notes if training else [model.about.trained_on],
         },
     )
+
+
+def _recipe(training: Training | None) -> Recipe:
+    if training is None:
+        return Recipe("cst model", NO_STUDY, {})
+    split_by_files = {"split"} if "tune" in training.source.read_settings else set()
+    settings = changed(training.params, without=split_by_files)
+    return Recipe("cst train", training.source, settings | {"seed": training.model.about.seed})
 
 
 def scores_section(model: Model) -> Section:
@@ -104,10 +117,9 @@ def confusion_section(
 def loss_section(model: Model) -> Section:
     losses = model.evaluation.losses
     reads = "shares" if model.network.power == 1 else "square roots of shares"
-    device = "GPU" if model.about.device == "cuda" else "CPU"
     text = (
-        f"The network read {reads}, and trained on the {device}. Epoch {losses[:, 1].argmin() + 1} "
-        f"of {len(losses)} did best on the tuning samples, and is kept."
+        f"The network read {reads}, and trained on {model.about.device}. "
+        f"Epoch {losses[:, 1].argmin() + 1} of {len(losses)} had the best tuning loss, and is kept."
     )
     return Section("Training", text, plots.loss_figure(losses))
 

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 import secrets
 from urllib.parse import urlsplit
 
@@ -13,6 +14,7 @@ from starlette.websockets import WebSocketClose
 
 from core.base.errors import InputError
 from core.io.limits import check_file_size
+from core.runtime.host import Host
 
 PASSWORD_VARIABLE = "TAXALOOM_PASSWORD"
 _COOKIE = "taxaloom_pass"
@@ -24,14 +26,19 @@ class Gate:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
         self._password = os.environ.get(PASSWORD_VARIABLE, "").encode()
+        self._is_open = Host.from_environment().open
         self._pass = secrets.token_urlsafe()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Not every browser repeats a typed password for a websocket, but all send cookies.
         async def send_with_pass(message: Message) -> None:
-            if self._password and message["type"] == "http.response.start":
-                cookie = f"{_COOKIE}={self._pass}; HttpOnly; SameSite=Strict"
-                MutableHeaders(scope=message).append("set-cookie", cookie)
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["referrer-policy"] = "no-referrer"  # the address is the project's key
+                if self._password:
+                    headers.append(
+                        "set-cookie", f"{_COOKIE}={self._pass}; HttpOnly; SameSite=Strict"
+                    )
             await send(message)
 
         refusal = None if scope["type"] == "lifespan" else self._refusal(HTTPConnection(scope))
@@ -47,6 +54,11 @@ class Gate:
         if self._password and not self._knows_password(request):
             challenge = {"WWW-Authenticate": 'Basic realm="TaxaLoom", charset="UTF-8"'}
             return PlainTextResponse("Enter any user name, and the password.", 401, challenge)
+        if not (self._password or self._is_open or _is_local_name(headers.get("host", ""))):
+            return PlainTextResponse(
+                f"To serve TaxaLoom under a name, set {PASSWORD_VARIABLE} or start it with --open.",
+                403,
+            )
         if request.scope["type"] == "websocket" and "origin" in headers:
             own_names = (headers.get("host"), headers.get("x-forwarded-host"))
             if urlsplit(headers["origin"]).netloc not in own_names:
@@ -69,3 +81,8 @@ class Gate:
         except ValueError:
             return False
         return secrets.compare_digest(typed.partition(b":")[2], self._password)
+
+
+def _is_local_name(host: str) -> bool:
+    """Any other name is a proxy, or a hostile site that points its name at this machine."""
+    return bool(re.fullmatch(r"(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?", host))

@@ -2,19 +2,20 @@
 
 import zlib
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from core.base.analysis import DEFAULT_SEED, Analysis, Context, Curve, P, R, T
 from core.base.dataset import Dataset
 from core.base.errors import InputError, quote
-from core.runtime.cache import cached, result_key
+from core.runtime.cache import cached, result_key, study_tag
+from core.runtime.cluster import on_cluster
+from core.runtime.host import Host
+from core.runtime.threads import Threads
 
 
 class Progress(NamedTuple):
@@ -52,20 +53,20 @@ def run(
         raise InputError(f"The number of cores is {cores}, but should be at least 1.")
     # Threaded BLAS would add up in an order that depends on the number of threads.
     with threadpool_limits(1, "blas"):
-        threads = ThreadPoolExecutor(cores or cpu_count())
+        threads, tag = Threads(cores), study_tag(dataset.inputs.values()) if cache else None
         try:
-            context = _LocalContext(analysis.name, int(seed), threads, cache, on_progress)
+            context = _LocalContext(analysis.name, int(seed), threads, tag, on_progress)
             return context.run(analysis, dataset, params)
         finally:
-            threads.shutdown(cancel_futures=True)
+            threads.close()
 
 
 @dataclass(frozen=True)
 class _LocalContext:
     analysis_name: str
     seed: int
-    threads: ThreadPoolExecutor | None
-    use_cache: bool
+    threads: Threads | None
+    cache_tag: str | None
     on_progress: Listener | None
     task_name: str = ""
     stream: tuple[int, ...] = ()
@@ -93,15 +94,36 @@ class _LocalContext:
 
     def replicate(self, number: int) -> Context:
         stream = (*self.stream, number + 1)
-        return replace(self, threads=None, use_cache=False, on_progress=None, stream=stream)
+        return replace(self, threads=None, cache_tag=None, on_progress=None, stream=stream)
 
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        return list(self.threads.map(function, items) if self.threads else map(function, items))
+        return self.threads.map(function, items) if self.threads else list(map(function, items))
+
+    def repeat(self, function: Callable[[int, Context], R], count: int, unit: str) -> list[R]:
+        alone = replace(self, threads=None, on_progress=None)  # all that a cluster is sent
+        results: dict[int, R] = {}
+
+        def once(number: int) -> R:
+            return function(number, alone.replicate(number))
+
+        def report(done: int) -> None:
+            self.progress(done / count, f"{done:,} of {count:,} {unit}")
+
+        def here(number: int) -> None:
+            results[number] = once(number)
+            report(len(results))
+
+        if count and self.threads and (address := Host.from_environment().scheduler):
+            results |= on_cluster(address, once, count, report)
+        self.map(here, [number for number in range(count) if number not in results])
+        return [results[number] for number in range(count)]
 
     def run(self, analysis: Analysis[P, R], dataset: Dataset, params: P) -> R:
         def compute() -> R:
             return analysis.function(dataset, params, replace(self, analysis_name=analysis.name))
 
-        if not (self.use_cache and analysis.cached):
+        if not (self.cache_tag and analysis.cached):
             return compute()
-        return cached(result_key(analysis.name, dataset, params, self.seed), compute)
+        return cached(
+            result_key(analysis.name, dataset, params, self.seed), self.cache_tag, compute
+        )

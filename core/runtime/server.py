@@ -9,12 +9,16 @@ import uvicorn
 
 from core.base.errors import InputError
 from core.runtime.gate import PASSWORD_VARIABLE
+from core.runtime.host import PREFIX, Host
 
 
-def serve(app: str, host: str, port: int) -> None:
+def serve(app: str, host: str, port: int, *, is_open: bool = False) -> None:
     """Serve an ASGI app, named as "module:variable". Beyond this machine it needs a password."""
     if port not in range(2**16):
         raise InputError(f"Cannot listen on port {port}. Choose a --port from 0 to 65535.")
+    if is_open:
+        os.environ[f"{PREFIX}OPEN"] = "1"
+    is_open = Host.from_environment().open
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
@@ -23,7 +27,12 @@ def serve(app: str, host: str, port: int) -> None:
             f"Cannot listen on {host}, port {port}: {error}. Choose another --host or --port."
         ) from error
     address, port = listener.getsockname()[:2]
-    if not ipaddress.ip_address(address).is_loopback and not os.environ.get(PASSWORD_VARIABLE):
+    is_exposed = not (
+        ipaddress.ip_address(address).is_loopback or os.environ.get(PASSWORD_VARIABLE)
+    )
+    if is_exposed and is_open:
+        print("There is no password: anyone who can reach this machine can use TaxaLoom.")
+    elif is_exposed:
         password = os.environ[PASSWORD_VARIABLE] = secrets.token_urlsafe(12)
         print(f"The password is {password} (set {PASSWORD_VARIABLE} to choose your own).")
     shown = f"[{host}]" if ":" in host else host

@@ -74,13 +74,14 @@ def compare(networks: tuple[Consensus, Consensus]) -> GroupNetworks:
         network.pairs.assign(
             votes=network.pairs["independent_votes"], rating=agreement(network.vote)
         )
-        .set_index(ends)[["votes", "sign", "rating"]]
+        .set_index(ends)
+        .filter(["votes", "sign", "probability", "rating"])
         .add_prefix(f"{name}_")
         for name, network in zip(CLASSES, networks, strict=True)
     ]
     pairs = pd.concat(sides, axis=1, sort=True).fillna(0).reset_index()
     ratings = np.column_stack([pairs.pop(f"{name}_rating") for name in CLASSES])
-    pairs = pairs.astype(int)
+    pairs = pairs.astype({name: int for name in pairs.columns if not name.endswith("probability")})
     source, target = pairs[ends].to_numpy().T
     positions = lay_out(networks[0].dataset.n_taxa, source, target, ratings.max(axis=1, initial=0))
     control, case = (ratings > 0.5).T
@@ -135,18 +136,17 @@ def _difference(dataset: Dataset, params: DifferenceParams, context: Context) ->
     sides = context.map(fixed_settings, (~pilot, pilot))
     splits.insert(0, case)
 
-    def overlap(number: int) -> float:
+    def overlap(number: int, replicate: Context) -> float:
         found = []
         for rows, settings in zip((~splits[number], splits[number]), sides, strict=True):
-            samples, replicate = _class_samples(dataset, rows), context.replicate(number)
+            samples = _class_samples(dataset, rows)
             request = VoteParams(settings=settings, published=params.published)
             found.append(
                 set(tally(samples, request, replicate).codes(dataset.n_taxa, reported=True))
             )
-        context.progress(number / len(splits), f"Shuffle {number} of {params.permutations}")
         return len(found[0] & found[1]) / len(found[0] | found[1]) if any(found) else 1.0
 
-    observed, *shuffled = context.map(overlap, range(len(splits)))
+    observed, *shuffled = context.repeat(overlap, len(splits), "splits")
     return Difference(observed, np.array(shuffled))
 
 

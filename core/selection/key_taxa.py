@@ -97,14 +97,13 @@ def _resample(plan: Plan, params: SelectParams, context: Context) -> list[Suppor
     """Repeat whatever decides "key" under the preset."""
     parts = [_some_subjects(plan.dataset, context.rng) for _ in range(params.resamples)]
 
-    def repeat(number: int) -> Support | Approaches:
-        dataset, replicate = plan.dataset.with_samples(parts[number]), context.replicate(number)
-        context.progress(number / len(parts), f"Resample {number + 1} of {len(parts)}")
+    def repeat(number: int, replicate: Context) -> Support | Approaches:
+        dataset = plan.dataset.with_samples(parts[number])
         if params.preset == "published":
             return _approaches(replace(plan, dataset=dataset), params, replicate)[0]
         return Support(replicate.run(ASSOCIATION, dataset, Params())["q_value"].to_numpy())
 
-    return context.map(repeat, range(len(parts)))
+    return context.repeat(repeat, len(parts), "resamples")
 
 
 def _some_subjects(dataset: Dataset, rng: np.random.Generator) -> Flags:

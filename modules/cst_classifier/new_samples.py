@@ -1,8 +1,7 @@
 """Classify samples with the model in use, and correct how their taxa were matched."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 from htmltools import Tag, TagChild, tags
@@ -14,11 +13,13 @@ from core.cst.classify import Classification, classify
 from core.cst.settings import ClassifyParams, Doubt
 from core.cst.training import TRAIN, Training, training_tasks
 from core.io.study import ReadParams, read_study
+from core.projects.project import Contents
 from core.report import classification as cards
 from core.runtime.examples import EXAMPLES, HICKEY, example_files
 from core.runtime.runner import run
-from modules.cst_classifier.shelf import Shelf, Shelved
-from modules.shared.elements import card, file_button, menu, note_list, notice, uploaded
+from modules.cst_classifier.shelf import Shelf
+from modules.shared.attachments import restore_and_keep
+from modules.shared.elements import card, file_button, menu, note_list, notice
 from modules.shared.job import Job
 from modules.shared.results import (
     EVERYTHING,
@@ -41,10 +42,10 @@ _NOTHING = "(none)"
 _QUIET_BUTTON = "btn-outline-secondary btn-sm"
 
 
-def _read(files: Mapping[str, Path] | None) -> Dataset:
-    if files:
-        return read_study(files, ReadParams()).dataset
-    return read_study(example_files(HICKEY), ReadParams()).dataset.noting(EXAMPLES[HICKEY].credit)
+def _read(files: Contents) -> Dataset:
+    dataset = read_study(files, ReadParams()).dataset
+    is_example = set(dataset.inputs.values()) == set(EXAMPLES[HICKEY].downloads.values())
+    return dataset.noting(EXAMPLES[HICKEY].credit) if is_example else dataset
 
 
 def _grid(table: pd.DataFrame, *, selectable: bool = False) -> render.DataGrid[pd.DataFrame]:
@@ -107,27 +108,32 @@ def new_samples_server(
     shelf: Shelf,
     is_open: Callable[[], bool],
 ) -> None:
+    project = workspace.project
     reader: Job[Dataset] = Job()
     job: Job[Classification] = Job()
     retraining: Job[Training] = Job()
-    edits: reactive.Value[dict[str, str]] = reactive.Value({})
+    edits: reactive.Value[dict[str, str]] = reactive.Value(project.state.mapping)
 
-    @reactive.effect
-    @reactive.event(inputs.files)
-    def _upload() -> None:
-        reader.in_worker(
-            workspace.workers, partial(_read, uploaded(inputs.files())), queue="reading"
-        )
+    download: Job[Contents] = Job()
+    read = restore_and_keep(
+        project, "new samples", inputs.files, reader, _read, lambda found: found.inputs
+    )
 
     @reactive.effect
     @reactive.event(inputs.hickey)
     def _download() -> None:
-        reader.in_worker(workspace.workers, partial(_read, None), queue="reading")
+        download.read(project, partial(example_files, HICKEY))
 
     @reactive.effect
-    @reactive.event(inputs.loaded, workspace.study)
+    @reactive.event(download.result)
+    def _read_the_download() -> None:
+        read(present(download.result()))
+
+    @reactive.effect
+    @reactive.event(inputs.loaded)
     def _use_the_loaded_study() -> None:
         reader.forget()
+        project.attach("new samples", {}, {})
 
     @reactive.calc
     def samples() -> Dataset | None:
@@ -144,16 +150,23 @@ def new_samples_server(
         samples(), filters(), shelf.current()
         job.forget()
 
-    @reactive.effect(priority=3)
-    @reactive.event(samples, inputs.reset)
+    @reactive.effect
+    @reactive.event(inputs.reset)
     def _forget_edits() -> None:
         edits.set({})
 
     @reactive.effect
+    def _keep_edits() -> None:
+        if edits() != project.state.mapping:
+            project.change(mapping=edits())
+
+    @reactive.effect
     def _classify() -> None:
         dataset, model = present(samples()), present(shelf.current()).model
-        known = {"", *model.taxonomy.index}
-        asked = filters() | {"mapping": {a: b for a, b in edits().items() if b in known}}
+        ours, known = set(dataset.taxa), {"", *model.taxonomy.index}
+        asked = filters() | {
+            "mapping": {a: b for a, b in edits().items() if a in ours and b in known}
+        }
         if is_open():
             job.in_thread(lambda: classify(dataset, model, ClassifyParams.checked(asked)))
 
@@ -181,7 +194,11 @@ def new_samples_server(
     def status() -> TagChild:
         problem = job.error() or (job.result() and view_or_problem())
         is_bad = isinstance(problem, str | Exception)
-        return [reader.reading_notice(), notice("danger", str(problem)) if is_bad else None]
+        return [
+            download.reading_notice(),
+            reader.reading_notice(),
+            notice("danger", str(problem)) if is_bad else None,
+        ]
 
     @render.ui
     def retraining_status() -> Tag | None:
@@ -232,13 +249,12 @@ def new_samples_server(
         training = present(present(shelf.current()).training)
         params = training.params.model_copy(update={"only_taxa": present(job.result()).common_taxa})
         work = partial(run, TRAIN, training.source, params, seed=training.model.about.seed)
-        retraining.in_worker(workspace.workers, work, training_tasks(params))
+        retraining.in_worker(project, work, training_tasks(params))
 
     @reactive.effect
     @reactive.event(retraining.result)
     def _keep() -> None:
-        training = present(retraining.result())
-        shelf.add(Shelved(training.model, training))
+        shelf.add_training(present(retraining.result()))
 
     @render.ui
     def notes() -> Tag:

@@ -8,12 +8,12 @@ from core.base.dataset import Dataset
 from core.cst.model import Model
 from core.cst.plan import plan_training
 from core.cst.settings import TrainParams
-from core.cst.training import TRAIN, training_tasks
+from core.cst.training import training_tasks
 from core.plots.state_types import loss_figure
 from core.runtime.examples import SIMULATED_TYPES, VAGINAL
 from modules.cst_classifier.model_view import accuracy_ui, explanation_ui, model_server
 from modules.cst_classifier.new_samples import new_samples_server, new_samples_ui
-from modules.cst_classifier.shelf import Shelf, Shelved, shelf_controls
+from modules.cst_classifier.shelf import Shelf, shelf_controls
 from modules.cst_classifier.training_form import advanced_controls, main_controls, training_form
 from modules.shared.elements import card, example_button
 from modules.shared.results import output_plot, render_plot
@@ -66,7 +66,7 @@ def state_types_ui() -> TagChild:
 def state_types_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> None:
-    shelf = Shelf(inputs, outputs, workspace.workers)
+    shelf = Shelf(inputs, outputs, workspace.project)
 
     def superseded() -> bool:
         entry = shelf.current()
@@ -86,7 +86,7 @@ def state_types_server(
         outputs,
         workspace,
         page=_PAGE,
-        analysis=TRAIN,
+        analysis="cst train",
         params=training_form(inputs, workspace),
         check=_check,
         empty=(
@@ -100,8 +100,7 @@ def state_types_server(
     @reactive.effect
     @reactive.event(job.result)
     def _keep() -> None:
-        training = present(job.result())
-        shelf.add(Shelved(training.model, training))
+        shelf.add_training(present(job.result()))
         ui.update_navset("tab", _ACCURACY)
 
     @reactive.effect

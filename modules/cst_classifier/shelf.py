@@ -1,22 +1,26 @@
 """The models that one visitor has trained or loaded, and the one in use."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from htmltools import Tag, TagList, tags
 from shiny import Inputs, Outputs, reactive, render, ui
 
 from core.cst.given_files import open_model
 from core.cst.model import Model
+from core.cst.model_file import FILE_NAME, model_bytes
 from core.cst.training import Training
 from core.cst.valencia import Centroids
+from core.projects.project import Contents, Project
 from core.runtime.examples import EXAMPLES, VALENCIA, example_files
-from core.runtime.workers import Workers
 from modules.shared.elements import file_button, uploaded
 from modules.shared.job import Job
 from modules.shared.settings_form import Choice
+from modules.shared.workspace import present
 
-_MOST_MODELS = 8
+_KIND = "models"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,50 +44,76 @@ def shelf_controls() -> TagList:
     )
 
 
-def _valencia() -> Model | Centroids:
-    ((name, content),) = example_files(VALENCIA).items()
-    return open_model(name, content)
+@dataclass(frozen=True)
+class _Opened:
+    files: Contents
+    models: list[Model | Centroids]
+
+
+def _open(files: Contents | None) -> _Opened:
+    files = files or example_files(VALENCIA)
+    return _Opened(files, [open_model(name, file) for name, file in files.items()])
 
 
 class Shelf:
     """Serves `shelf_controls`, the select `model` and the output `loading`."""
 
-    def __init__(self, inputs: Inputs, outputs: Outputs, workers: Workers) -> None:
+    def __init__(self, inputs: Inputs, outputs: Outputs, project: Project) -> None:
         self._held: reactive.Value[dict[str, Shelved]] = reactive.Value({})
-        self._choice = Choice(inputs, "model")
-        self._added = 0
-        job: Job[Model | Centroids] = Job()
+        self._choice, self._project = Choice(inputs, "model"), project
+        job: Job[_Opened] = Job()
+
+        @reactive.effect
+        def _restore() -> None:
+            if files := project.attached(_KIND):
+                with reactive.isolate():
+                    job.read(project, partial(_open, files))
 
         @reactive.effect
         @reactive.event(inputs.model_file)
         def _upload() -> None:
-            file = next(iter(uploaded(inputs.model_file()).items()))
-            job.in_worker(workers, partial(open_model, *file), queue="reading")
+            job.read(project, partial(_open, uploaded(inputs.model_file())))
 
         @reactive.effect
         @reactive.event(inputs.valencia)
         def _download() -> None:
-            job.in_worker(workers, _valencia, queue="reading")
+            job.read(project, partial(_open, None))
 
         @reactive.effect
         @reactive.event(job.result)
         def _keep() -> None:
-            if (model := job.result()) is not None:
-                self.add(Shelved(model))
+            opened = present(job.result())
+            for model, (name, file) in zip(opened.models, opened.files.items(), strict=True):
+                self._add(Shelved(model), name, model.files[name], file)
 
         @outputs
         @render.ui
         def loading() -> Tag | None:
             return job.reading_notice()
 
-    def add(self, entry: Shelved) -> None:
-        """Put a model in use. The oldest of many is let go; training it again is instant."""
-        self._added += 1
-        with reactive.isolate():
-            held = dict([*self._held().items(), (str(self._added), entry)][-_MOST_MODELS:])
-        self._held.set(held)
-        titles = {number: f"{number}. {each.model.name}" for number, each in held.items()}
-        self._choice.offer(titles, str(self._added), keep=False)
+    def add_training(self, training: Training) -> None:
+        content = model_bytes(training.model)
+        self._add(
+            Shelved(training.model, training),
+            FILE_NAME,
+            hashlib.sha256(content).hexdigest(),
+            content,
+        )
 
     def current(self) -> Shelved | None:
         return self._held().get(self._choice() or "")
+
+    def _add(self, entry: Shelved, name: str, sha256: str, file: Path | bytes) -> None:
+        """Keep a model in the project, and put it in use."""
+        kept = self._project.state.attachments.get(_KIND, {})
+        if sha256 not in kept.values():
+            name = f"{len(kept) + 1}-{name}" if name in kept else name
+            kept = kept | {name: sha256}
+            self._project.attach(_KIND, kept, {name: file})
+        with reactive.isolate():
+            held = self._held()
+        held = held | {sha256: entry if entry.training else held.get(sha256, entry)}
+        self._held.set(held)
+        places = enumerate(kept.values(), start=1)
+        titles = {key: f"{number}. {held[key].model.name}" for number, key in places if key in held}
+        self._choice.offer(titles, sha256, keep=False)

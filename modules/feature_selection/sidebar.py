@@ -7,7 +7,6 @@ from shiny import Inputs, Outputs, Session, module, ui
 
 from core.base.dataset import Dataset
 from core.networks.plan import left_out_sentences
-from core.selection.key_taxa import SELECT
 from core.selection.plan import SelectParams, plan_selection
 from core.selection.result import KeyTaxa
 from modules.feature_selection.outcome_form import design_controls, outcome_controls, outcome_form
@@ -66,7 +65,7 @@ def selection_sidebar_server(
         outputs,
         workspace,
         page="Key taxa",
-        analysis=SELECT,
+        analysis="select",
         params=params,
         check=_check,
         empty=(

@@ -17,7 +17,7 @@ STATIC_FOLDERS: dict[str, str | Path] = {
 
 
 def page_head() -> TagList:
-    """Link the styles and scripts."""
+    """Link the styles and scripts, and make room for a notice about the project."""
     return TagList(
         ui.head_content(
             tags.link(rel="icon", href="www/logo.svg"),
@@ -25,9 +25,10 @@ def page_head() -> TagList:
             tags.meta(name="max-file-bytes", content=str(MAX_FILE_BYTES)),
             *(
                 tags.script(src=f"www/{name}.js", defer="")
-                for name in ("controls", "plots", "network")
+                for name in ("controls", "plots", "network", "project")
             ),
         ),
+        tags.div(id="project-notice", class_="alert alert-warning", role="alert", hidden=""),
         ui.busy_indicators.use(spinners=False, fade=False),
     )
 

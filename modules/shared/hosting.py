@@ -1,18 +1,18 @@
-"""Tie the worker processes to the life of the server."""
+"""Tie the lab's workers and chores to the life of the server."""
 
 from shiny import App
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from core.runtime.workers import Workers
+from core.projects.lab import Lab
 
 
-def with_workers(app: App, workers: Workers) -> ASGIApp:
-    """Warm a worker as the server starts, and end them all as it stops."""
-    app.on_shutdown(workers.close)
+def with_lab(app: App, lab: Lab) -> ASGIApp:
+    """Start the lab as the server starts, and close it as the server stops."""
+    app.on_shutdown(lab.close)
 
     async def hosted(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
-            workers.keep_one_warm()
+            lab.start()
         await app(scope, receive, send)
 
     return hosted

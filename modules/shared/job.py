@@ -9,8 +9,10 @@ from shiny import reactive
 from shiny.session import require_active_session
 
 from core.base.errors import InputError
+from core.projects.project import Project
+from core.runtime.board import Status
 from core.runtime.runner import Progress
-from core.runtime.workers import JobError, Queue, Workers
+from core.runtime.worker_process import JobError
 from modules.shared.elements import notice
 
 R = TypeVar("R")
@@ -27,7 +29,7 @@ class Job(Generic[R]):
     def __init__(self) -> None:
         self.result: reactive.Value[R | None] = reactive.Value(None)
         self.error: reactive.Value[Exception | None] = reactive.Value(None)
-        self._progress: dict[str, Progress] = {}
+        self._status = Status()
 
         async def attempt(work: Callable[[], Awaitable[R]]) -> R | Exception:
             try:
@@ -50,19 +52,23 @@ class Job(Generic[R]):
 
     def in_thread(self, work: Callable[[], R]) -> None:
         """Start work that takes a moment on data that this process holds."""
-        self._start(lambda: asyncio.to_thread(work))
+        self.follow(lambda: asyncio.to_thread(work), Status())
 
-    def in_worker(
-        self,
-        workers: Workers,
-        work: Callable[..., R],
-        tasks: Sequence[str] = (),
-        queue: Queue = "analysis",
-    ) -> None:
-        """Start work in a process that `cancel` kills. `tasks` names its progress bars."""
-        progress = self._progress = {task: Progress(task, 0, "Waiting") for task in tasks}
-        listener = (lambda step: progress.update({step.task: step})) if tasks else None
-        self._start(lambda: workers.run(work, queue, listener))
+    def in_worker(self, project: Project, work: Callable[..., R], tasks: Sequence[str]) -> None:
+        """Start an analysis in a process that `cancel` kills. `tasks` names its progress bars."""
+        status = Status.waiting(tasks)
+        self.follow(lambda: project.board.run(work, project.owner, status), status)
+
+    def read(self, project: Project, work: Callable[[], R], key: str | None = None) -> None:
+        """Start reading files in a process, sharing the result with requests of the same `key`."""
+        self.follow(lambda: project.board.run(work, project.owner, None, "reading", key), Status())
+
+    def follow(self, work: Callable[[], Awaitable[R]], status: Status) -> None:
+        """Start any work, whose place and progress appear in `status`."""
+        self.cancel()
+        self._status = status
+        self.error.set(None)
+        self._task.invoke(work)
 
     def cancel(self) -> None:
         self._task.cancel()
@@ -84,10 +90,13 @@ class Job(Generic[R]):
         if not self.running():
             return []
         reactive.invalidate_later(0.2)
-        return list(self._progress.values())
+        return list(self._status.tasks.values())
 
     def progress_bars(self) -> Tag | None:
         steps = self.progress()
+        if self.running() and (place := self._status.place):
+            ahead = "next" if place == 1 else f"number {place}"
+            return notice("info", f"The server is busy. This job is {ahead} in the queue.")
         return tags.div(*map(_bar, steps), class_="progress-list") if steps else None
 
     def reading_notice(self) -> Tag | None:
@@ -95,11 +104,6 @@ class Job(Generic[R]):
         if self.running():
             return notice("info", tags.span(class_="spinner-border spinner-border-sm"), " Reading…")
         return notice("danger", str(error)) if (error := self.error()) else None
-
-    def _start(self, work: Callable[[], Awaitable[R]]) -> None:
-        self.cancel()
-        self.error.set(None)
-        self._task.invoke(work)
 
 
 def _bar(step: Progress) -> Tag:

@@ -1,11 +1,14 @@
 """Show a report's section as a card: one sentence, a figure or table, and downloads."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 
 import plotly.graph_objects as go
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 from shiny.render.renderer import Jsonifiable, Renderer
+from shiny.session import require_active_session
+from shiny.types import SilentException
 
 from core.plots.theme import PLOT_CONFIG
 from core.report.bundle import Bundle, Section
@@ -39,7 +42,11 @@ def download_link(name: str, label: str) -> Tag:
 
 
 def serve_downloads(outputs: Outputs, bundle: Callable[[], Bundle], names: list[str]) -> None:
-    """Serve a bundle's files by name, and all of them under `EVERYTHING`."""
+    """Serve a bundle's files by name, and all of them under `EVERYTHING`.
+
+    The bundle also joins the visitor's report, whenever it has a result to show.
+    """
+    _offered().append(bundle)
 
     def serve(name: str) -> None:
         def content() -> Iterator[bytes]:
@@ -51,6 +58,19 @@ def serve_downloads(outputs: Outputs, bundle: Callable[[], Bundle], names: list[
 
     for name in names:
         serve(name)
+
+
+def shown_bundles() -> list[Bundle]:
+    """Return every result that this visitor has, as it is shown."""
+    bundles = []
+    for bundle in _offered():
+        with suppress(SilentException):
+            bundles.append(bundle())
+    return bundles
+
+
+def _offered() -> list[Callable[[], Bundle]]:
+    return vars(require_active_session(None).root_scope()).setdefault("taxaloom_bundles", [])
 
 
 def _download_id(name: str) -> str:

@@ -1,17 +1,19 @@
 """What every analysis page shares: Run and Cancel, why it cannot run, progress and staleness."""
 
+import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Generic
+from dataclasses import dataclass, field
+from typing import Any, Generic
 
 from htmltools import Tag, TagChild, TagList, tags
 from shiny import Inputs, Outputs, reactive, render, req, ui
 
-from core.base.analysis import DEFAULT_SEED, Analysis, P, R
+from core.base.analysis import DEFAULT_SEED, P
 from core.base.dataset import Dataset
 from core.base.errors import InputError
-from core.runtime.runner import check_seed, run
+from core.projects.project import Run
+from core.projects.state import AnalysisName, Request
+from core.runtime.runner import check_seed
 from modules.shared.elements import notice, page_button, placeholder, term
 from modules.shared.job import Job
 from modules.shared.workspace import Workspace
@@ -54,10 +56,10 @@ def analysis_page(sidebar: Sequence[TagChild], results: TagChild) -> TagChild:
 
 
 @dataclass(frozen=True)
-class _Request(Generic[P]):
-    dataset: Dataset
-    params: P
-    seed: int
+class _Asked(Generic[P]):
+    request: Request
+    dataset: Dataset = field(compare=False)
+    params: P = field(compare=False)
 
 
 def run_panel(
@@ -66,14 +68,16 @@ def run_panel(
     workspace: Workspace,
     *,
     page: str,
-    analysis: Analysis[P, R],
+    analysis: AnalysisName,
     params: Callable[[], P],
     check: Callable[[Dataset, P], Readiness],
     empty: tuple[str, str, *tuple[TagChild, ...]],
     superseded: Callable[[], bool] = lambda: False,
     dataset: Callable[[], Dataset] | None = None,
-) -> Job[R]:
+) -> Job[Any]:
     """Serve the controls of `run_buttons`, `seed_control` and `analysis_page`; return their job.
+
+    The run belongs to the project, so it goes on when the page is closed, and is found again here.
 
     Args:
         page: The page's name. Nothing is checked while another is open.
@@ -83,23 +87,38 @@ def run_panel(
         superseded: Says whether the page now shows something other than this job's result.
         dataset: What to analyse, on a page that can do without a loaded study.
     """
-    checker: Job[tuple[_Request[P], Readiness]] = Job()
-    job: Job[R] = Job()
-    started: reactive.Value[_Request[P] | None] = reactive.Value(None)
-    finished: reactive.Value[_Request[P] | None] = reactive.Value(None)
+    checker: Job[tuple[_Asked[P], Readiness]] = Job()
+    job: Job[Any] = Job()
+    project = workspace.project
+    started: reactive.Value[Request | None] = reactive.Value(None)
+    finished: reactive.Value[Request | None] = reactive.Value(None)
     wanted = reactive.Value(False)
 
     @reactive.calc
-    def request() -> _Request[P] | str:
+    def request() -> _Asked[P] | str:
         if workspace.reading():
             return "Reading the study…"
         if not (dataset or workspace.study()):
             return "Load a table on the Data page first."
         try:
             check_seed(inputs.seed())
-            return _Request((dataset or workspace.dataset)(), params(), inputs.seed())
+            source, chosen = (dataset or workspace.dataset)(), params()
         except InputError as error:
             return str(error)
+        study = workspace.files() if source.n_samples else None
+        settings = chosen.model_dump(mode="json")
+        whole = Request(analysis=analysis, settings=settings, seed=inputs.seed(), study=study)
+        return _Asked(whole, source, chosen)
+
+    def follow(run: Run | None) -> None:
+        if run:
+            started.set(run.request)
+            job.follow(lambda: asyncio.shield(run.task), run.status)
+
+    @reactive.effect
+    def _find_the_projects_run() -> None:
+        with reactive.isolate():
+            follow(project.resume(analysis))
 
     def ready() -> Readiness | None:
         checked = checker.result()
@@ -129,9 +148,7 @@ def run_panel(
         req(wanted())
         asked, readiness = request(), ready()
         if readiness and not isinstance(asked, str):
-            started.set(asked)
-            work = partial(run, analysis, asked.dataset, asked.params, seed=asked.seed)
-            job.in_worker(workspace.workers, work, readiness.tasks)
+            follow(project.start(asked.request, asked.dataset, readiness.tasks))
         if readiness or obstacle():
             wanted.set(False)
 
@@ -144,6 +161,9 @@ def run_panel(
     @reactive.event(inputs.cancel)
     def _cancel() -> None:
         job.cancel()
+        project.cancel(analysis)
+        if job.result() is None:
+            follow(project.resume(analysis))
 
     @outputs
     @render.ui
@@ -159,9 +179,9 @@ def run_panel(
     @render.ui
     def status() -> TagChild:
         if job.running():
-            return job.progress_bars()
+            return job.progress_bars() or notice("info", "Opening the result…")
         messages = []
-        if error := job.error():
+        if error := job.error() or project.state.slot(analysis).error:
             messages.append(notice("danger", str(error)))
         elif job.cancelled():
             messages.append(notice("info", _CANCELLED))
@@ -171,7 +191,7 @@ def run_panel(
             hint = tags.p("Check the choices at the left, and press Run.")
             way_on = hint if dataset or workspace.study() else page_button("Load a table", "Data")
             messages.append(placeholder(empty[0], tags.p(empty[1]), way_on, *empty[2:]))
-        elif finished() != request():
+        elif not workspace.reading() and finished() != getattr(request(), "request", None):
             messages.append(notice("warning", _STALE))
         return messages
 

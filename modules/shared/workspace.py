@@ -7,7 +7,8 @@ from shiny import reactive, req
 
 from core.base.dataset import Dataset
 from core.io.study import Study
-from core.runtime.workers import Workers
+from core.projects.project import Project
+from core.projects.state import StudyFiles
 
 T = TypeVar("T")
 
@@ -18,19 +19,21 @@ class Workspace:
     Attributes:
         page: The name of the open page.
         example: The last press of an `example_button`.
+        files: The study as the project knows it.
         reading: Whether a study is being downloaded or read.
         filters: The values of `DataParams`, as typed and not yet checked.
         outcome: The metadata column that samples are compared by.
     """
 
     def __init__(
-        self, workers: Workers, page: Callable[[], str], example: Callable[[], dict[str, str]]
+        self, project: Project, page: Callable[[], str], example: Callable[[], dict[str, str]]
     ) -> None:
         self.page = page
         self.example = example
-        self.workers = workers
+        self.project = project
         self.study: reactive.Value[Study | None] = reactive.Value(None)
-        self.reading = reactive.Value(False)
+        self.files: reactive.Value[StudyFiles | None] = reactive.Value(None)
+        self.reading = reactive.Value(project.state.study is not None)
         self.filters: reactive.Value[dict[str, Any]] = reactive.Value({})
         self.outcome: reactive.Value[str | None] = reactive.Value(None)
 

@@ -16,14 +16,14 @@ def launch(playwright):
 class Visit:
     """One open page, noting console errors and any request to another address."""
 
-    def __init__(self, browser, address, width=1280, height=800):
-        self.page = page = browser.new_page(viewport={"width": width, "height": height})
+    def __init__(self, browser, address, width=1280, height=800, query="", **options):
+        self.page = page = browser.new_page(viewport={"width": width, "height": height}, **options)
         self.problems = []
         own = (address, "data:", "blob:")
         page.on("console", lambda m: m.type == "error" and self.problems.append(m.text))
         page.on("pageerror", lambda error: self.problems.append(str(error)))
         page.on("request", lambda r: r.url.startswith(own) or self.problems.append(r.url))
-        page.goto(address)
+        page.goto(address + query)
         page.wait_for_function("window.Shiny?.shinyapp?.isConnected()")
 
     def upload(self, *paths, button=None):
@@ -84,8 +84,14 @@ class Visit:
     def download(self, label, card="Consensus network"):
         header = self.page.locator(".card-header:visible", has_text=card)
         header.get_by_role("button", name="Download").click()
+        return self._saved(header.locator(".dropdown-item", has_text=label))
+
+    def press_to_download(self, label):
+        return self._saved(self.page.locator(".shiny-download-link[href*=session]", has_text=label))
+
+    def _saved(self, link):
         with self.page.expect_download() as download:
-            header.locator(".dropdown-item", has_text=label).click()
+            link.click()
         return Path(download.value.path()).read_bytes()
 
     def pick(self, control, text):

@@ -102,7 +102,7 @@ def test_readings_are_corrected_and_ids_repaired_with_one_control_each(
     visit.shows("200 with metadata")
     page.get_by_label("Role of sheet.csv").select_option("ignore")
     visit.shows("· 0 with metadata")
-    page.get_by_label("Scale").select_option("other")
+    page.get_by_label("Scale", exact=True).select_option("other")
     visit.shows("· total ")
 
 

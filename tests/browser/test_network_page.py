@@ -66,7 +66,7 @@ def test_three_clicks_lead_to_a_network_that_can_be_explored_and_saved(visit):
     visit.shows("larger share of the reads", "#viewer-key")
     page.get_by_label("Show unlinked taxa").check()
     page.wait_for_function("document.querySelector('.taxaloom-network').cy.nodes().length === 60")
-    expect(page.locator("#viewer-overlap-figure .bars .point")).to_have_count(len(expected.overlap))
+    expect(page.locator("#viewer-overlap-figure .bartext")).to_have_count(len(expected.overlap))
 
     assert visit.download("Picture (PNG)").startswith(b"\x89PNG")
     svg = visit.download("Picture (SVG)").decode()
@@ -194,7 +194,12 @@ def test_probability_stability_covariates_and_an_own_network(visit, saved, table
     for _ in range(3):
         visit.slide("ArrowRight", "min_probability")
         visit.slide("ArrowRight", "min_frequency")
-    expected = expected.at(1, round(expected.cut.min_probability + 0.03, 2), 0.03)
+    moved = [
+        float(page.input_value(f"#viewer-min_{name}")) for name in ("probability", "frequency")
+    ]
+    assert moved[0] > expected.cut.min_probability
+    expected = expected.at(1, *moved)
+    assert "recurring in at least" in expected.summary
     visit.shows(expected.summary)
     visit.draws_edges(len(expected.reported_pairs))
     assert visit.download("Edges (CSV)") == csv_bytes(expected.edges)

@@ -31,7 +31,7 @@ def test_train_explain_download_upload_and_classify(visit, training, saved, tmp_
     file.write_bytes(visit.download("Model (TaxaLoom)", "Accuracy"))
     assert taxaloom.load_model(file).scores.equals(training.model.scores)
 
-    page.reload()
+    page.goto(page.url.partition("?")[0])
     visit.open("State types")
     page.set_input_files("#cst-model_file", file)
     visit.shows("Upload an abundance table")

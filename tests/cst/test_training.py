@@ -96,7 +96,7 @@ def test_each_optimiser_learns_on_each_device_and_the_model_needs_none(
         **QUICK,
         **settings,
     ).model
-    assert model.about.device == device
+    assert model.about.device == {"cpu": "the CPU", "cuda": "the GPU"}[device]
     assert model.scores.loc["network", "accuracy"] > 0.75
     assert [len(curve) for curve in curves[:3]] == [1, 2, 3]
     assert len(model.network.hidden_bias) == (36 if settings else 64)

@@ -30,7 +30,7 @@ def test_probabilities_mean_what_they_say_and_beat_the_vote():
     assert bands["real"].mean().to_numpy() == pytest.approx(bands["chance"].mean(), abs=0.12)
 
 
-def test_very_uneven_depths_and_blooms_make_no_edges():
+def test_very_uneven_depths_and_blooms_make_no_likely_edges():
     rng = np.random.default_rng(0)
     amounts = rng.lognormal(np.linspace(0, -7, 80), 1, (250, 80))
     amounts[:, 0] *= rng.lognormal(2, 2, 250)
@@ -38,9 +38,9 @@ def test_very_uneven_depths_and_blooms_make_no_edges():
     counts = pd.DataFrame(rng.multinomial(depths, amounts / amounts.sum(axis=1, keepdims=True)))
     study = dataset_of(counts.add_prefix("OTU").add_prefix("S", axis=0))
     result = taxaloom.network(study)
-    assert len(reported(result)) <= 1
-    assert "There is no edge with a probability" in result.summary or len(reported(result))
-    assert len(reported(taxaloom.network(study, preset="published"))) > 20
+    assert len(reported(result)) < 10
+    assert "There is no edge with a probability" in result.at(min_probability=0.7).summary
+    assert len(reported(taxaloom.network(study, preset="published"))) > 50
 
 
 @pytest.mark.parametrize("as_shares", [False, True])

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import taxaloom
@@ -22,7 +23,7 @@ def test_the_key_covers_content_settings_seed_and_code(simulated, empty_home, mo
     assert run(analysis, simulated, Settings(level=2)) == 3
     assert run(analysis, simulated, Settings(), seed=9) == 4
     assert run(analysis, simulated, Settings(), cache=False) == 5
-    monkeypatch.setattr(cache, "_code_version", lambda: "another")
+    monkeypatch.setattr(cache, "code_version", lambda: "another")
     assert run(analysis, simulated, Settings()) == 6
     assert any((empty_home / "cache").iterdir())
 
@@ -33,3 +34,25 @@ def test_a_cached_result_never_carries_another_users_file_names(counts, tmp_path
         counts.to_csv(tmp_path / name)
         result = taxaloom.network(tmp_path / name, methods="cmimn")
     assert list(result.dataset.inputs) == ["mine.csv"]
+
+
+def counting(calls):
+    return Analysis("count", lambda *_: calls.append(1) or np.arange(20_000), Settings)
+
+
+@pytest.mark.parametrize("pattern", ["*.val", "cache.db"])
+def test_a_damaged_entry_or_index_is_computed_again(simulated, empty_home, caplog, pattern):
+    calls = []
+    run(counting(calls), simulated, Settings())
+    (file,) = empty_home.rglob(pattern)
+    file.write_bytes(b"?" * 90 + file.read_bytes()[90:-9] + b"?" * 9)
+    assert run(counting(calls), simulated, Settings()).tolist() == list(range(20_000))
+    assert len(calls) == 2
+    assert "damaged" in caplog.text or "delete the folder" in caplog.text
+
+
+def test_the_cache_keeps_to_its_cap(simulated, empty_home, monkeypatch):
+    monkeypatch.setenv("TAXALOOM_CACHE_GB", "0.001")
+    for seed in range(30):
+        run(counting([]), simulated, Settings(), seed=seed)
+    assert 0 < sum(file.stat().st_size for file in empty_home.rglob("*.val")) <= 10**6

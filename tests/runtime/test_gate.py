@@ -55,17 +55,37 @@ def test_an_oversized_upload_is_refused_before_its_body_arrives(address):
     connection.close()
 
 
-@pytest.mark.parametrize(("host", "protected"), [("127.0.0.1", False), ("0.0.0.0", True)])
-def test_a_password_is_made_up_beyond_this_machine(monkeypatch, capsys, host, protected):
+def pretend_to_listen(monkeypatch, host):
     class UnboundSocket(server.socket.socket):
         def getsockname(self):
             return host, 8000
 
-    monkeypatch.setenv("TAXALOOM_PASSWORD", "")
     monkeypatch.setattr(server.socket, "create_server", lambda *_, **__: UnboundSocket())
     monkeypatch.setattr(server.uvicorn, "Config", lambda *_, **__: None)
     monkeypatch.setattr(server.uvicorn.Server, "run", lambda *_: None)
+
+
+@pytest.mark.parametrize(("host", "protected"), [("127.0.0.1", False), ("0.0.0.0", True)])
+def test_a_password_is_made_up_beyond_this_machine(monkeypatch, capsys, host, protected):
+    monkeypatch.setenv("TAXALOOM_PASSWORD", "")
+    pretend_to_listen(monkeypatch, host)
     server.serve("app:app", host, 8000)
     password = os.environ["TAXALOOM_PASSWORD"]
     assert bool(password) == protected
     assert (f"The password is {password}" in capsys.readouterr().out) == protected
+
+
+def test_open_for_teaching_it_asks_for_no_password(monkeypatch, capsys):
+    monkeypatch.setenv("TAXALOOM_PASSWORD", "")
+    monkeypatch.setenv("TAXALOOM_OPEN", "")
+    pretend_to_listen(monkeypatch, "0.0.0.0")
+    server.serve("app:app", "0.0.0.0", 8000, is_open=True)
+    assert not os.environ["TAXALOOM_PASSWORD"]
+    assert "There is no password" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("flags", "status"), [((), 403), (("--open",), 200)])
+def test_without_a_password_only_this_machines_names_are_served(flags, status):
+    with app_server(*flags) as (address, _):
+        assert requests.get(address).headers["referrer-policy"] == "no-referrer"
+        assert requests.get(address, headers={"Host": "elsewhere.example"}).status_code == status

@@ -5,13 +5,15 @@ from functools import partial
 
 import psutil
 import pytest
+from joblib import cpu_count
 
 import taxaloom
 from core.base.errors import InputError
 from core.networks.consensus import CONSENSUS
 from core.networks.plan import ConsensusParams
 from core.runtime.runner import run
-from core.runtime.workers import JobError
+from core.runtime.threads import Threads
+from core.runtime.worker_process import JobError
 from tests.helpers import wait_until, with_workers
 
 
@@ -48,3 +50,51 @@ def test_a_worker_that_dies_fails_alone_and_bad_input_comes_back_as_such():
     assert isinstance(died, JobError)
     assert survived == 32
     assert isinstance(refused, InputError)
+
+
+@pytest.mark.parametrize(
+    ("limit", "greedy", "message"),
+    [
+        ({"job_minutes": 0.15}, partial(time.sleep, 600), "limit of 0.15 minutes"),
+        ({"job_gb": 0.6}, partial(exec, "import time; x = b'x' * 10**9; time.sleep(60)"), "0.6 GB"),
+    ],
+)
+def test_a_job_past_a_limit_is_stopped_and_the_others_go_on(limit, greedy, message):
+    async def scenario(workers):
+        return await asyncio.gather(
+            *map(workers.run, (greedy, partial(pow, 2, 5))), return_exceptions=True
+        )
+
+    stopped, survived = with_workers(scenario, **limit)
+    assert message in str(stopped)
+    assert survived == 32
+
+
+def test_jobs_divide_the_cores_between_them():
+    ask = partial(
+        eval,
+        "__import__('time').sleep(0.5) or "
+        "__import__('sys').modules['core.runtime.threads'].Threads.allowance()",
+    )
+
+    async def scenario(workers):
+        alone = await workers.run(ask)
+        other = asyncio.create_task(workers.run(partial(time.sleep, 600)))
+        together = await workers.run(ask)
+        other.cancel()
+        return alone, together
+
+    assert with_workers(scenario) == (cpu_count(), max(1, cpu_count() // 2))
+
+
+def test_threads_keep_to_the_allowance(monkeypatch):
+    monkeypatch.setattr(Threads, "allowance", lambda: 1)
+    active, threads = [], Threads(None)
+
+    def overlap(_):
+        active.append(1)
+        time.sleep(0.01)
+        return active.pop() + len(active)
+
+    assert threads.map(overlap, range(8)) == [1] * 8
+    threads.close()

@@ -68,6 +68,10 @@ class CmimnParams(SkeletonParams):
     )
     fdr: Fdr = 0.2
 
+    def idle(self) -> set[str]:
+        other_cut = "fdr" if self.cut == "quantile" else "cmi_quantile"
+        return {other_cut} if self.combine == "percentile" else {other_cut, "percentile"}
+
 
 @dataclass(frozen=True)
 class Skeleton:

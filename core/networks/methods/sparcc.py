@@ -58,6 +58,9 @@ class SparccParams(CorrelationParams):
         0.05, gt=0, le=1, title="Largest p-value", description="Used when there are shuffles."
     )
 
+    def idle(self) -> set[str]:
+        return set() if self.permutations else {"permutations", "largest_p"}
+
 
 def _correlation(dataset: Dataset, params: CorrelationParams, context: Context) -> Floats:
     upper = np.triu_indices(dataset.n_taxa, 1)
@@ -97,14 +100,12 @@ def _sparcc(dataset: Dataset, params: SparccParams, context: Context) -> Network
         return network
     shares, depths = dataset.shares(), dataset.totals[:, dataset.table_of]
 
-    def reached(number: int) -> Flags:
-        replicate = context.replicate(number)
+    def reached(_number: int, replicate: Context) -> Flags:
         counts = np.rint(replicate.rng.permuted(shares, axis=0) * depths)
         chance = replicate.run(CORRELATION, replace(dataset, values=counts), before_cut)
-        context.progress(number / params.permutations, "Shuffling")
         return np.abs(chance[network.source, network.target]) >= np.abs(network.weight)
 
-    times = np.sum(context.map(reached, range(params.permutations)), axis=0)
+    times = np.sum(context.repeat(reached, params.permutations, "shuffles"), axis=0)
     p_value = (times + 1) / (params.permutations + 1)
     rule += f" They also needed p ≤ {params.largest_p:g}, from {params.permutations} shuffles."
     return replace(network, p_value=p_value, rule=rule).only(p_value <= params.largest_p)

@@ -1,0 +1,34 @@
+# On the CPU:  docker compose up -d
+# On a GPU:    docker compose --profile gpu up -d taxaloom-gpu
+x-app: &app
+  restart: unless-stopped
+  init: true
+  ports: ["8000:8000"]
+  volumes: ["data:/data"]
+  environment:
+    - TAXALOOM_PASSWORD
+    - TAXALOOM_OPEN
+    - TAXALOOM_KEEP_DAYS
+
+services:
+  taxaloom:
+    <<: *app
+    build: .
+
+  taxaloom-gpu:
+    <<: *app
+    profiles: [gpu]
+    build:
+      context: .
+      args:
+        TORCH_INDEX: https://pypi.org/simple
+    deploy:
+      resources:
+        reservations:
+          devices:
+            - driver: nvidia
+              count: 1
+              capabilities: [gpu]
+
+volumes:
+  data:

@@ -1,0 +1,1 @@
+"""Projects: a visitor's files, settings and results, kept outside any connection."""

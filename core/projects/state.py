@@ -1,0 +1,138 @@
+"""What a project is, as the JSON that the server keeps and that a project file carries."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, JsonValue
+
+from core.base.analysis import Analysis
+from core.base.dataset import Dataset
+from core.base.errors import InputError
+from core.base.params import Params
+from core.cst.training import TRAIN
+from core.io.study import ReadParams, read_study
+from core.networks.consensus import CONSENSUS
+from core.networks.trial import TRIAL
+from core.runtime.runner import run
+from core.selection.key_taxa import SELECT
+from core.simulate.study import NO_STUDY
+
+FORMAT, VERSION = "taxaloom-project", 1
+STATE_FILE = "project.json"
+MAX_STATE_BYTES = 50 * 10**6
+AnalysisName = Literal["network", "select", "cst train", "simulate"]
+ANALYSES: dict[AnalysisName, Analysis[Any, Any]] = {
+    "network": CONSENSUS,
+    "select": SELECT,
+    "cst train": TRAIN,
+    "simulate": TRIAL,
+}
+Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+Files = dict[str, Sha256]
+
+
+class StudyFiles(Params):
+    """A study's files by name, how they are read, and the example that they began as."""
+
+    files: Files
+    reading: ReadParams
+    example: str | None = None
+
+
+class Request(Params):
+    """One run of an analysis, in full."""
+
+    analysis: AnalysisName
+    settings: dict[str, Any]
+    seed: int = Field(ge=0)
+    study: StudyFiles | None
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()
+
+    def carry_out(self, source: Dataset | Mapping[str, Path | bytes], **running: Any) -> Any:
+        """Run on the study as already read, or on its files, given by their hashes."""
+        if not isinstance(source, Dataset):
+            source = self._read(source)
+        analysis = ANALYSES[self.analysis]
+        return run(
+            analysis, source, analysis.params.checked(self.settings), seed=self.seed, **running
+        )
+
+    def _read(self, files: Mapping[str, Path | bytes]) -> Dataset:
+        if self.study is None:
+            return NO_STUDY
+        named = {name: files[sha256] for name, sha256 in self.study.files.items()}
+        return read_study(named, self.study.reading).dataset
+
+
+class Slot(Params):
+    """An analysis's last result, any run under way, and why the last run failed.
+
+    `view` holds the thresholds that the result was shown at when the project was downloaded.
+    """
+
+    finished: Request | None = None
+    pending: Request | None = None
+    error: str | None = None
+    view: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+class State(Params):
+    """A project.
+
+    Attributes:
+        attachments: Other files, such as models, by kind.
+        mapping: The corrections to how taxa are matched to a model's.
+        controls: The values of the page's controls, by id.
+        cache_tags: The `study_tag` of every study that it has had.
+    """
+
+    format: str = FORMAT
+    version: int = VERSION
+    study: StudyFiles | None = None
+    analyses: dict[AnalysisName, Slot] = Field(default_factory=dict)
+    attachments: dict[str, Files] = Field(default_factory=dict)
+    mapping: dict[str, str] = Field(default_factory=dict)
+    controls: dict[str, JsonValue] = Field(default_factory=dict)
+    cache_tags: tuple[Sha256, ...] = ()
+
+    @classmethod
+    def parsed(cls, content: bytes) -> Self:
+        """Read `STATE_FILE`. A later version's is an `InputError`, and damage a ValueError."""
+        if not _is_ours(content):
+            raise ValueError("not a project")
+        return cls.model_validate_json(content)
+
+    def slot(self, analysis: AnalysisName) -> Slot:
+        return self.analyses.get(analysis, Slot())
+
+    def with_slot(self, analysis: AnalysisName, **changes: Any) -> Self:
+        slot = self.slot(analysis).model_copy(update=changes)
+        return self.model_copy(update={"analyses": self.analyses | {analysis: slot}})
+
+    @property
+    def requests(self) -> list[Request]:
+        return [r for slot in self.analyses.values() for r in (slot.finished, slot.pending) if r]
+
+    @property
+    def file_hashes(self) -> set[str]:
+        """Every file that the project needs."""
+        studies = (self.study, *(request.study for request in self.requests))
+        groups = [*self.attachments.values(), *(study.files for study in studies if study)]
+        return {sha256 for files in groups for sha256 in files.values()}
+
+
+def _is_ours(content: bytes) -> bool:
+    try:
+        found = json.loads(content)
+        is_ours, is_later = found["format"] == FORMAT, found["version"] > VERSION
+    except (LookupError, TypeError, RecursionError):
+        return False
+    if is_ours and is_later:
+        raise InputError("A later TaxaLoom saved this project. Upgrade TaxaLoom to open it.")
+    return bool(is_ours)

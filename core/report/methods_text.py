@@ -1,0 +1,184 @@
+"""A paragraph for a paper's methods, written from the settings that an analysis really used."""
+
+from core.base.dataset import Dataset
+from core.base.errors import counted, listing, quote
+from core.base.params import Params
+from core.cst.classify import LEAST_MATCHED, Classification
+from core.cst.model import Model
+from core.cst.settings import CLASSIFIERS
+from core.ecology.ordination import PERMUTATIONS
+from core.ecology.overview import Overview
+from core.networks.consensus import Consensus
+from core.networks.methods import METHODS
+from core.networks.stability import SHARE
+from core.networks.trial import Trial
+from core.networks.voters import voter_title
+from core.preprocess.filters import default_prevalence
+from core.preprocess.prepare import DataParams
+from core.selection.result import KeyTaxa
+
+_CONSENSUS_PAPER = METHODS["cmimn"].citation
+_VALENCIA_PAPER = "France et al. 2020, Microbiome 8:166"
+
+
+def overview_text(overview: Overview) -> str:
+    ordination = overview.ordination
+    text = (
+        f"{_table(overview.dataset, overview.params)} Alpha diversity was measured without "
+        "rarefying."
+    )
+    if ordination:
+        text += " Samples were ordinated by PCoA of Bray–Curtis distances between their shares."
+    if ordination and ordination.permanova:
+        text += (
+            f" The effect of {quote(ordination.permanova.outcome)} was tested by PERMANOVA "
+            f"(Anderson 2001, Austral Ecol. 26:32) with {PERMUTATIONS} permutations."
+        )
+    return text
+
+
+def network_text(result: Consensus) -> str:
+    sentences = [_table(result.dataset, result.params), _prevalence(result.dataset, result.params)]
+    if adjusted := getattr(result.params, "adjust", ()):
+        sentences.append(
+            f"The effects of {listing(adjusted, 20)} were regressed out of every taxon."
+        )
+    sentences.append(_voters(result))
+    sentences += [
+        f"{voter_title(name)}: {network.rule}" for name, network in result.networks.items()
+    ]
+    if result.params.preset != "published":
+        sentences.append(
+            "Each pair's probability of being a direct link was estimated from the "
+            "methods' votes and "
+            "a Gibbs sampler over Gaussian graphs, and calibrated on simulated studies."
+        )
+    if result.stability:
+        parts = len(result.stability.f_scores)
+        sentences.append(
+            f"Everything was repeated on {parts} random {SHARE:.0%} parts of the samples."
+        )
+    sentences.append(
+        f"The consensus (after {_CONSENSUS_PAPER}) holds the edges {result.condition}."
+    )
+    return " ".join(sentences)
+
+
+def selection_text(result: KeyTaxa) -> str:
+    limits, params = result.thresholds, result.params
+    rule = (
+        "any that machine learning or either network strategy chose"
+        if result.published
+        else f"those with q ≤ {limits.fdr:g}"
+    )
+    sentences = [
+        _table(result.dataset, params),
+        _prevalence(result.dataset, params),
+        result.outcome.description.replace("Compares", "We compared").replace("Leaves", "We left"),
+        "Each taxon's normal scores were compared by a permutation test, with the false discovery "
+        "rate of Benjamini and Hochberg (1995, J. R. Stat. Soc. B 57:289).",
+        f"Following {_CONSENSUS_PAPER}, seven selectors each kept the top "
+        f"{limits.keep_share:.0%} of "
+        f"taxa on four normalisations, and a taxon needed {limits.ml_min_votes} votes on all four.",
+        _voters(result.groups.networks[0]),
+        f"In each class's networks, the top {limits.top_share:.0%} of taxa were taken by change in "
+        "centrality, and by a weighted centrality score.",
+        f"The networks were compared with {params.permutations} permutations."
+        * bool(params.permutations),
+        f"Selection was repeated on {params.resamples} resamples." * bool(params.resamples),
+        f"Key taxa are {rule}.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def model_text(model: Model) -> str:
+    about, (train, tune, holdout) = model.about, model.evaluation.sizes.sum(axis=1)
+    origin = f"defined by k-means with {about.clusters} clusters" if about.clusters else "given"
+    settings = ", ".join(
+        f"{name} {about.settings[name]}"
+        for name in ("optimizer", "dropout")
+        if name in about.settings
+    )
+    return (
+        f"{len(model.types)} community state types were {origin}. Following StrataBionn (Symons "
+        "et al. 2026), a neural network with one hidden layer "
+        f"({len(model.network.hidden_bias)} units in all; {settings}; "
+        f"{len(model.evaluation.losses)} epochs), a random forest (Breiman 2001, Mach. Learn. "
+        f"45:5) and a nearest-centroid classifier ({_VALENCIA_PAPER}) were trained on the shares "
+        f"of {len(model.inputs.used):,} taxa in {train:,} samples. Another {tune:,} stopped the "
+        "training and calibrated the probabilities by temperature scaling (Guo et al. 2017, "
+        f"PMLR 70:1321), and {f'{holdout:,} more' if holdout else 'also'} gave the scores. The "
+        f"{CLASSIFIERS[about.classifier].lower()} was explained by permuting each taxon, and the "
+        "samples were drawn by PaCMAP (Wang et al. 2021, J. Mach. Learn. Res. 22:201)."
+    )
+
+
+def classification_text(result: Classification) -> str:
+    model, unlike = result.model, ""
+    how = f"Yue–Clayton similarity to the centroids {quote(model.name)} ({_VALENCIA_PAPER})"
+    if isinstance(model, Model):
+        classifier = CLASSIFIERS[result.params.classifier or model.about.classifier].lower()
+        how, unlike = (
+            f"the {classifier} of the model {quote(model.name)}",
+            ", or unlike all training samples,",
+        )
+    return (
+        f"{counted(result.dataset.n_samples, 'sample')} were classified by {how}. Taxa "
+        "were matched "
+        f"by name and lineage, with {counted(len(result.params.mapping), 'manual correction')}. "
+        f"Samples with under {LEAST_MATCHED:.0%} of their reads matched{unlike} got no type, and "
+        f"those with a confidence below {result.doubt.ambiguous_below:g} were flagged as ambiguous."
+    )
+
+
+def simulation_text(trial: Trial) -> str:
+    params = trial.params
+    like = listing(trial.like.tables) if trial.like.n_samples else f"a made-up {params.habitat}"
+    text = (
+        f"{trial.dataset.size_in_words} were simulated from a Gaussian copula over a "
+        f"{params.topology} graph of {len(trial.truth):,} edges with condition number "
+        f"{params.condition:g} (Kurtz et al. 2015, PLoS Comput. Biol. 11:e1004226), with "
+        f"{params.counts} marginals and depths like {like}, and multinomial reads."
+    )
+    if trial.recovery:
+        titles = ", ".join(map(voter_title, params.methods))
+        text += (
+            f" {titles} and their consensus ({params.preset} preset) were scored against that "
+            "graph."
+        )
+    return text
+
+
+def _table(dataset: Dataset, params: DataParams) -> str:
+    rank = f", summed to the rank {params.rank}" if params.rank else ""
+    where = f" Samples had to meet {listing(params.where, 20)}." if params.where else ""
+    depth = f" They needed {counted(params.min_depth, 'read')}." if params.min_depth else ""
+    return f"The table held {dataset.size_in_words} ({dataset.scale}{rank}).{where}{depth}"
+
+
+def _prevalence(dataset: Dataset, params: DataParams) -> str:
+    least = params.min_prevalence
+    least = default_prevalence(dataset.n_samples) if least is None else least
+    return f"Taxa had to occur in {counted(least, 'sample')}."
+
+
+def _voters(result: Consensus) -> str:
+    described = (
+        f"{METHODS[name].title} ({METHODS[name].citation}; {_in_words(settings)})"
+        for name, settings in result.settings.items()
+    )
+    return (
+        f"Under the {result.params.preset} preset, networks were inferred by "
+        f"{'; '.join(described)}."
+    )
+
+
+def _in_words(settings: Params) -> str:
+    values = (
+        (option.title, getattr(settings, option.name))
+        for option in settings.options()
+        if option.name not in settings.idle()
+    )
+    return ", ".join(
+        f"{title[0].lower()}{title[1:]}: {value}" for title, value in values if value is not None
+    )

@@ -1,0 +1,102 @@
+"""The command, and the lines of Python, that repeat an analysis."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from core.base.dataset import Dataset
+from core.base.params import Params
+
+_FUNCTIONS = {"cst train": "train_types", "cst classify": "classify"}
+_SINGULAR = {
+    "covariates": "covariate",
+    "label_columns": "label-column",
+    "only_taxa": "only-taxon",
+    "roles": "role",
+    "taxon_columns": "taxon-column",
+    "voters": "voter",
+}
+_PARTS = ("tune", "holdout")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """An analysis by its command's name, and what it was given that is not a default.
+
+    Attributes:
+        settings: The API's keywords, a method's settings being a dictionary under its name.
+        view: More keywords: the thresholds that the result is shown at.
+    """
+
+    command: str
+    dataset: Dataset
+    settings: dict[str, Any]
+    view: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def folder(self) -> str:
+        return self.command.replace(" ", "-")
+
+    @property
+    def shell(self) -> str:
+        files, reading, parts = self._inputs()
+        if files and self.command == "simulate":
+            files.insert(0, "--like")
+        settings = reading | parts | self.settings | self.view
+        if settings.get("mapping"):
+            settings["mapping"] = "mapping.csv"
+        flags = [flag for name, value in settings.items() for flag in _flags(name, value)]
+        return shlex.join(
+            ["taxaloom", *self.command.split(), *files, *flags, f"--out={self.folder}"]
+        )
+
+    @property
+    def python(self) -> str:
+        files, reading, parts = self._inputs()
+
+        def read(names: list[str]) -> str:
+            return f"taxaloom.read({', '.join([*map(repr, names), *_keywords(reading)])})"
+
+        arguments = [
+            *([read(files)] if files else []),
+            *(f"{part}={read(names)}" for part, names in parts.items()),
+            *_keywords(self.settings | self.view),
+        ]
+        lines = [
+            "import taxaloom\n",
+            f"result = taxaloom.{_FUNCTIONS.get(self.command, self.command)}(",
+            *(f"    {argument}," for argument in arguments),
+            f")\ntaxaloom.save(result, {self.folder!r})",
+        ]
+        return "\n".join(lines)
+
+    def _inputs(self) -> tuple[list[str], dict[str, Any], dict[str, list[str]]]:
+        reading = dict(self.dataset.read_settings)
+        parts = {part: reading.pop(part) for part in _PARTS if part in reading}
+        names = reading.pop("train", self.dataset.inputs)
+        return [f"./{name}" if name.startswith("-") else name for name in names], reading, parts
+
+
+def changed(params: Params, *, without: set[str] = set()) -> dict[str, Any]:  # noqa: B006
+    """Return the settings that differ from their defaults."""
+    return params.model_dump(mode="json", exclude_defaults=True, exclude=without)
+
+
+def _keywords(values: Mapping[str, Any]) -> list[str]:
+    return [f"{name}={value!r}" for name, value in values.items()]
+
+
+def _flags(name: str, value: Any) -> Iterator[str]:
+    flag = f"--{_SINGULAR.get(name, name)}".replace("_", "-")
+    if name in ("roles", "samples_in"):
+        yield from (f"{flag}={file}={chosen}" for file, chosen in value.items())
+    elif isinstance(value, dict):
+        for setting, chosen in value.items():
+            yield from _flags(f"{name}_{setting}", chosen)
+    elif name == "methods":
+        yield f"{flag}={','.join(value)}"
+    elif isinstance(value, list | tuple):
+        yield from (f"{flag}={item}" for item in value)
+    else:
+        yield flag if value is True else f"{flag}={'' if value is None else value}"
