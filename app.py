@@ -14,12 +14,14 @@ from modules.feature_selection.sidebar import selection_sidebar_server, selectio
 from modules.network_builder import network_builder_server, network_builder_ui
 from modules.project_page import project_page_server, project_page_ui
 from modules.shared.assets import STATIC_FOLDERS, brand, page_head
-from modules.shared.hosting import with_lab
+from modules.shared.hosting import serve_when_opened, with_lab
 from modules.shared.project_link import connect_project
+from modules.shared.tracing import switch_off_tracing
 from modules.shared.workspace import Workspace
 from modules.simulator import simulator_server, simulator_ui
 from modules.upload import upload_server, upload_ui
 
+switch_off_tracing()
 lab = Lab(Host.from_environment())
 
 page = ui.page_navbar(
@@ -45,11 +47,21 @@ def server(inputs: Inputs, _outputs: Outputs, session: Session) -> None:
     upload_server("upload", workspace)
     data_filters_server("filters", workspace)
     data_overview_server("overview", workspace)
-    consensus_viewer_server("viewer", network_builder_server("builder", workspace))
-    selection_results_server("taxa", selection_sidebar_server("select", workspace))
-    state_types_server("cst", workspace)
-    simulator_server("simulate", workspace)
     project_page_server("project", lab, workspace)
+    serve_when_opened(
+        inputs.page,
+        {
+            "Network": lambda: consensus_viewer_server(
+                "viewer", network_builder_server("builder", workspace)
+            ),
+            "Key taxa": lambda: selection_results_server(
+                "taxa", selection_sidebar_server("select", workspace)
+            ),
+            "State types": lambda: state_types_server("cst", workspace),
+            "Simulate": lambda: simulator_server("simulate", workspace),
+        },
+        needs_all="Report",
+    )
 
     @reactive.effect
     @reactive.event(inputs.go_to)

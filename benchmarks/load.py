@@ -58,15 +58,20 @@ def record(summary: str) -> list[Step]:
 
 
 async def until(socket: ClientConnection, text: str, heard: list[str]) -> None:
+    """Wait for a message with this text, unless one has been heard."""
     escaped = json.dumps(text)[1:-1]
-    while not any(escaped in message or text in message for message in heard):
-        heard.append(str(await asyncio.wait_for(socket.recv(), 120)))
+    found = any(escaped in message for message in heard)
+    while not found:
+        heard.append(str(await asyncio.wait_for(socket.recv(), 60)))
+        found = escaped in heard[-1]
 
 
 @asynccontextmanager
 async def visit(address: str, steps: list[Step]) -> AsyncIterator[ClientConnection]:
     url = f"{address.replace('http', 'ws')}/websocket/"
-    async with connect(url, proxy=None, max_size=None, open_timeout=120) as socket:
+    async with connect(
+        url, proxy=None, max_size=None, max_queue=None, compression=None, open_timeout=120
+    ) as socket:
         heard: list[str] = []
         for messages, answer in steps:
             for message in messages:

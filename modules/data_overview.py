@@ -1,6 +1,6 @@
 """The Data page's figures: the table itself, depth, composition, diversity and similarity."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -17,6 +17,7 @@ from core.preprocess.conditions import as_text
 from core.preprocess.filters import filter_taxa
 from core.report import overview as cards
 from core.report.bundle import Bundle, Section
+from core.runtime.board import Status
 from core.runtime.runner import run
 from modules.shared.elements import card, menu, note_list, notice, table, term
 from modules.shared.job import Job
@@ -40,10 +41,16 @@ _SIMILARITY = (
 )
 
 
-def _look_at(dataset: Dataset, settings: dict[str, Any]) -> tuple[Overview, Dataset]:
+@dataclass(frozen=True)
+class _Look:
+    overview: Overview
+    filtered: Dataset
+
+
+def _look_at(dataset: Dataset, settings: dict[str, Any]) -> _Look:
     params = OverviewParams.checked(settings)
     result = overview(dataset, params)
-    return result, filter_taxa(result.dataset, params.min_prevalence)
+    return _Look(result, filter_taxa(result.dataset, params.min_prevalence))
 
 
 @module.ui
@@ -96,18 +103,22 @@ def data_overview_ui() -> TagList:
 def data_overview_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> None:
-    look: Job[tuple[Overview, Dataset]] = Job()
+    look: Job[_Look] = Job()
     ordinate: Job[Ordination] = Job()
     ordinated: reactive.Value[Overview | None] = reactive.Value(None)
 
     @reactive.effect
     def _look() -> None:
         settings = {**workspace.filters(), "outcome": workspace.outcome()}
-        look.in_thread(partial(_look_at, workspace.dataset(), settings))
+        work, key = (
+            partial(_look_at, workspace.dataset(), settings),
+            f"{workspace.files()!r} {settings}",
+        )
+        look.follow(lambda: workspace.project.board.in_thread(work, key), Status())
 
     def current() -> Overview:
         req(not look.error())
-        return present(look.result())[0]
+        return present(look.result()).overview
 
     @reactive.effect(priority=5)
     def _ordinate() -> None:
@@ -140,7 +151,7 @@ def data_overview_server(
     @render.ui
     def preview() -> list[TagChild]:
         current()
-        filtered = present(look.result())[1]
+        filtered = present(look.result()).filtered
         return [
             tags.p(f"{filtered.size_in_words} remain."),
             note_list(filtered.notes),

@@ -10,7 +10,7 @@ from shiny import Inputs, Outputs, Session, module, reactive, render, req, ui
 from core.base.errors import counted
 from core.projects.archive import FILE_NAME, import_project, project_bytes
 from core.projects.lab import Lab
-from core.report.bundle import report_bytes
+from core.report.bundle import Bundle, report_bytes
 from core.runtime.board import Status
 from modules.shared.elements import card, file_button, page_button, uploaded
 from modules.shared.job import Job
@@ -55,7 +55,12 @@ def project_page_server(
     inputs: Inputs, _outputs: Outputs, session: Session, lab: Lab, workspace: Workspace
 ) -> None:
     opener: Job[str] = Job()
-    own, bundles = workspace.project, reactive.calc(shown_bundles)
+    own = workspace.project
+
+    @reactive.calc
+    def bundles() -> list[Bundle]:
+        workspace.page()  # opening this page starts the others' servers
+        return shown_bundles()
 
     @render.text
     def terms() -> str:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -49,11 +50,21 @@ class Board:
         A key must cover everything that the result holds, file names included. With a `status`, the
         work is given `on_progress`. It is killed once nobody waits for it.
         """
-        name, own = key or object(), status or Status()
+        start = partial(self._start, work, owner, queue, status is not None)
+        return await self._share(key, status or Status(), start)
+
+    async def in_thread(self, work: Callable[[], R], key: str) -> R:
+        """Share a moment's work in this process likewise."""
+        return await self._share(
+            key, Status(), lambda: _Shared([], asyncio.ensure_future(asyncio.to_thread(work)))
+        )
+
+    async def _share(self, key: str | None, own: Status, start: Callable[[], _Shared]) -> Any:
+        name = key or object()
         if (result := self._in_use.get(name)) is not None:
             return result
         if (shared := self._running.get(name)) is None:
-            shared = self._running[name] = self._start(work, owner, queue, status is not None)
+            shared = self._running[name] = start()
         elif shared.statuses:
             own.place, own.tasks = shared.statuses[0].place, own.tasks | shared.statuses[0].tasks
         shared.statuses.append(own)

@@ -1,9 +1,15 @@
-"""Tie the lab's workers and chores to the life of the server."""
+"""Tie the lab to the life of the server, and spare the server needless work for each visitor."""
 
-from shiny import App
-from starlette.types import ASGIApp, Receive, Scope, Send
+import gc
+from collections.abc import Callable
+
+from shiny import App, reactive
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from core.projects.lab import Lab
+
+_NO_NEWS = '{"values": {}, "inputMessages": [], "errors": {}}'
+_COLLECT_AFTER = (50_000, 10, 3)
 
 
 def with_lab(app: App, lab: Lab) -> ASGIApp:
@@ -13,6 +19,35 @@ def with_lab(app: App, lab: Lab) -> ASGIApp:
     async def hosted(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             lab.start()
-        await app(scope, receive, send)
+            # Otherwise every few visits, the collector stops all pages to walk the libraries.
+            gc.freeze()
+            gc.set_threshold(*_COLLECT_AFTER)
+        await app(scope, receive, _without_echoes(send) if scope["type"] == "websocket" else send)
 
     return hosted
+
+
+def _without_echoes(send: Send) -> Send:
+    """Whenever anyone clicks, Shiny tells every other visitor that nothing has changed."""
+    was_quiet = False
+
+    async def filtered(message: Message) -> None:
+        nonlocal was_quiet
+        is_quiet = message.get("text") == _NO_NEWS
+        is_echo, was_quiet = is_quiet and was_quiet, is_quiet
+        if not is_echo:
+            await send(message)
+
+    return filtered
+
+
+def serve_when_opened(
+    page: Callable[[], str], servers: dict[str, Callable[[], None]], needs_all: str
+) -> None:
+    """Start each page's server when that page, or the one that shows them all, is first opened."""
+
+    @reactive.effect(priority=20)
+    def _start() -> None:
+        for name in [name for name in servers if page() in (name, needs_all)]:
+            with reactive.isolate():
+                servers.pop(name)()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+SLIDER_SETTLES_MS = 400  # a slider looks at its own size only now and then
 CANVAS = "document.querySelector('.taxaloom-network')?.cy"
 
 
@@ -15,6 +16,8 @@ def launch(playwright):
 
 class Visit:
     """One open page, noting console errors and any request to another address."""
+
+    patience = 60_000
 
     def __init__(self, browser, address, width=1280, height=800, query="", **options):
         self.page = page = browser.new_page(viewport={"width": width, "height": height}, **options)
@@ -39,7 +42,9 @@ class Visit:
         self.page.get_by_role("tab", name=tab, exact=True).click()
 
     def shows(self, text, within="body"):
-        expect(self.page.locator(within)).to_contain_text(text, use_inner_text=True, timeout=60_000)
+        expect(self.page.locator(within)).to_contain_text(
+            text, use_inner_text=True, timeout=self.patience
+        )
 
     def run(self):
         self.open("Network")
@@ -75,7 +80,10 @@ class Visit:
         self.page.wait_for_function(f"{CANVAS}.edges().length !== {edges_before}")
 
     def slide(self, key, slider="min_votes"):
-        self.page.locator(f".shiny-input-container:has(#viewer-{slider}) .irs-line").press(key)
+        line = self.page.locator(f".shiny-input-container:has(#viewer-{slider}) .irs-line")
+        line.focus()
+        self.page.wait_for_timeout(SLIDER_SETTLES_MS)
+        line.press(key)
 
     def click_element(self, position):
         """Click with the mouse at a position on the canvas, given as a script."""

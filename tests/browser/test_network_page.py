@@ -191,9 +191,10 @@ def test_probability_stability_covariates_and_an_own_network(visit, saved, table
     )
     visit.shows(expected.summary)
     expect(page.locator("#viewer-stability-figure .box")).to_have_count(6)
-    for _ in range(3):
-        visit.slide("ArrowRight", "min_probability")
-        visit.slide("ArrowRight", "min_frequency")
+    for name in ("min_probability", "min_frequency"):
+        before = page.inner_text("#viewer-summary")
+        visit.slide("ArrowRight", name)
+        expect(page.locator("#viewer-summary")).not_to_have_text(before)
     moved = [
         float(page.input_value(f"#viewer-min_{name}")) for name in ("probability", "frequency")
     ]

@@ -45,6 +45,8 @@ def test_data_settings_and_results_survive_a_reload_and_travel_in_a_file(
     visit.shows("No key taxon")
     visit.open("Network")
     page.select_option("#builder-preset", "published")
+    expect(page.locator("#builder-spring_transform")).to_have_value("none")
+    page.wait_for_timeout(500)
     visit.run()
     visit.slide("ArrowLeft")
     expected = taxaloom.network(*files, rank="Family", preset="published", min_votes=2)
