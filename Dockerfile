@@ -16,6 +16,8 @@ COPY requirements.txt .
 RUN pip install --index-url "$TORCH_INDEX" "$(grep '^torch==' requirements.txt)" \
  && pip install -r requirements.txt
 COPY . .
+# The package is this folder, whose requirements are pinned.
+# hadolint ignore=DL3013
 RUN pip install ".$EXTRAS" \
  && useradd --create-home --uid 10001 taxaloom \
  && install -d -o taxaloom "$NUMBA_CACHE_DIR" "$TAXALOOM_HOME"

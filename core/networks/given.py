@@ -85,13 +85,15 @@ def read_network(name: str, file: Path | bytes) -> GivenNetwork:
                 "It is not a network. Give the columns source, target and, if you wish, weight; "
                 "or a square matrix with the same taxa along both sides."
             )
+        ends = table[["source", "target"]]
+        table = table[(ends != "").all(axis=1) & (ends["source"] != ends["target"])]
         if table["weight"].isna().any():
             first = table[table["weight"].isna()].iloc[0]
             raise InputError(
                 f"The edge from {quote(first['source'])} to {quote(first['target'])} has no "
                 "number for its weight. Give one, or remove the edge."
             )
-        table = table[(table["weight"] != 0) & (table["source"] != table["target"])]
+        table = table[table["weight"] != 0]
         if not 0 < len(table) <= MOST_EDGES:
             raise InputError(f"It has {len(table):,} edges, and a voter needs 1 to {MOST_EDGES:,}.")
     edges = tuple((as_written(a), as_written(b), w) for a, b, w in table.itertuples(index=False))

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from core.projects.lab import Lab
 
 _NO_NEWS = '{"values": {}, "inputMessages": [], "errors": {}}'
-_COLLECT_AFTER = (50_000, 10, 3)
+_COLLECT_AFTER = (30_000, 4, 2)
 
 
 def with_lab(app: App, lab: Lab) -> ASGIApp:

@@ -119,8 +119,9 @@ def test_mclr_centralities_and_topology(dataset, stored):
 
 
 @pytest.mark.parametrize("study", ["potato_phylum", "potato_class"])
-def test_cclasso_correlates_with_the_original(dataset, stored):
-    ours = published(dataset, "cclasso", threshold=0).networks["cclasso"]
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_cclasso_correlates_with_the_original(dataset, stored, seed):
+    ours = run(METHODS["cclasso"], dataset, METHODS["cclasso"].params(threshold=0), seed=seed)
     theirs = stored("cclasso_correlation").to_numpy()
     found = np.zeros_like(theirs)
     found[ours.source, ours.target] = ours.weight

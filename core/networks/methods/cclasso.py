@@ -14,6 +14,7 @@ from core.networks.method import Method, Pseudocount
 from core.preprocess.transforms import clr
 
 _PENALTIES = np.geomspace(1, 1e-3, 19)
+_ABOUT_AS_GOOD = 1.02
 _MAX_STEPS, _TOLERANCE = 2000, 1e-4
 
 
@@ -84,7 +85,8 @@ def _cross_validate(logs: Floats, weights: Floats, folds: int, context: Context)
         context.progress(min(0.9, len(losses) / 10), "Choosing a penalty")
         if len(losses) > 2 and min(losses[-2:]) > 1.001 * min(losses):
             break
-    return float(_PENALTIES[np.argmin(losses)])
+    # The loss is nearly flat about its least, so take the sparsest fit that is about as good.
+    return float(_PENALTIES[np.argmax(np.array(losses) <= _ABOUT_AS_GOOD * min(losses))])
 
 
 def _fisher_z(covariance: Floats) -> Floats:
@@ -107,7 +109,7 @@ def _cclasso(dataset: Dataset, params: CclassoParams, context: Context) -> Netwo
     correlation = np.tanh(
         np.mean(context.map(refit, range(params.bootstraps)) or [_fisher_z(whole)], axis=0)
     )
-    how = "was fixed at" if params.penalty else "that cross-validation chose is"
+    how = "was fixed at" if params.penalty else "by cross-validation is"
     rule = f"The penalty {how} {penalty:.3g}, and correlations had to reach ±{params.threshold:g}."
     return Network.from_weights(
         dataset.taxa, correlation * (np.abs(correlation) >= params.threshold), rule
