@@ -6,7 +6,7 @@
   const PASSING = "button, a, [type=file], .accordion, [id$=-search]";
   const MOST_TRIES = 8;
   const known = {};
-  const waiting = new Map(); // saved values, held until the user takes over that page
+  const waiting = new Map(); // saved values, held until the user works a control of that page
   let touched = false;
   let leaving = false;
   let timer;
@@ -42,7 +42,8 @@
   function takeOver({ target }) {
     touched = true;
     waiting.delete("page");
-    const page = target.closest?.("body > .container-fluid > .tab-content > .tab-pane");
+    const control = target.closest?.(".shiny-input-container, button");
+    const page = control?.closest("body > .container-fluid > .tab-content > .tab-pane");
     for (const element of page?.querySelectorAll(".shiny-bound-input") ?? []) waiting.delete(element.id);
   }
 

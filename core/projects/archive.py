@@ -17,6 +17,10 @@ from core.report.bundle import Bundle, report_bytes
 from core.runtime.cache import study_tag
 
 FILE_NAME = "taxaloom-project.zip"
+_DAMAGED = (
+    "It is not a TaxaLoom project, or it is damaged or cut short. Download it again from the "
+    "Report page."
+)
 
 
 def project_bytes(
@@ -65,10 +69,7 @@ def read_project(name: str, file: Path) -> tuple[State, dict[str, bytes]]:
             RuntimeError,
             OSError,
         ) as error:
-            raise InputError(
-                "It is not a TaxaLoom project, or it is damaged or cut short. Download it again "
-                "from the Report page."
-            ) from error
+            raise InputError(_DAMAGED) from error
     return state, dict(zip(hashes, contents, strict=True))
 
 
@@ -117,7 +118,10 @@ def replay_project(file: Path, **running: Any) -> dict[AnalysisName, Any]:
     for name, slot in state.analyses.items():
         if request := slot.finished or slot.pending:
             result = request.carry_out(files, **running)
-            results[name] = result.at(**slot.view) if slot.view else result
+            try:
+                results[name] = result.at(**slot.view) if slot.view else result
+            except (AttributeError, TypeError) as error:
+                raise InputError(f"{file.name}: {_DAMAGED}") from error
     if not results:
         raise InputError(f"{file.name}: It holds no analysis. Run one, and download it again.")
     return results

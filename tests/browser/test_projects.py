@@ -84,7 +84,7 @@ def test_data_settings_and_results_survive_a_reload_and_travel_in_a_file(
         other.shows("It is not a TaxaLoom project")
         with other.page.expect_navigation(url="**?project=*"):
             other.page.set_input_files("#project-upload", file)
-        other.shows("Consensus network")
+        expect(other.page.locator("#filters-rank")).to_have_value("Family", timeout=60_000)
         other.open("Report")
         expect(other.page.locator(".chapters h3")).to_have_count(3, timeout=60_000)
         other.open("Network")

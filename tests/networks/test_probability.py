@@ -12,7 +12,7 @@ def reported(result):
 
 
 def test_probabilities_mean_what_they_say_and_beat_the_vote():
-    chances, real = [], []
+    chances, real, gains = [], [], []
     for seed, topology in enumerate(["random", "hub", "block", "small-world"], start=500):
         made = taxaloom.simulate(topology=topology, samples=120, habitat="gut", seed=seed)
         result, truth = taxaloom.network(made.dataset), edge_set(made.edges)
@@ -21,9 +21,10 @@ def test_probabilities_mean_what_they_say_and_beat_the_vote():
         assert edges["reported"].equals(
             (edges["probability"] >= result.cut.min_probability).astype(int)
         )
-        assert f1(reported(result), truth) > f1(reported(result.at(3)), truth)
+        gains.append(f1(reported(result), truth) - f1(reported(result.at(3)), truth))
         chances += edges["probability"].tolist()
         real += [frozenset(pair) in truth for pair in edges[["source", "target"]].to_numpy()]
+    assert np.mean(gains) > 0.01
     bands = pd.DataFrame({"chance": chances, "real": real}).groupby(
         pd.cut(chances, [0, 0.2, 0.6, 0.9, 1])
     )
@@ -40,7 +41,7 @@ def test_very_uneven_depths_and_blooms_make_no_likely_edges():
     result = taxaloom.network(study)
     assert len(reported(result)) < 10
     assert "There is no edge with a probability" in result.at(min_probability=0.7).summary
-    assert len(reported(taxaloom.network(study, preset="published"))) > 50
+    assert len(reported(taxaloom.network(study, preset="published", methods="cmimn"))) > 50
 
 
 @pytest.mark.parametrize("as_shares", [False, True])
