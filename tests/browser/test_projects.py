@@ -20,6 +20,7 @@ def start_a_slow_network(visit):
     page = visit.page
     page.get_by_role("button", name="Try an example").click()
     page.get_by_role("button", name="Next: build a network").click()
+    visit.shows("Uses 200 samples")
     page.get_by_role("button", name="Advanced").click()
     page.fill("#builder-stability", "60")
     page.click("#builder-run")

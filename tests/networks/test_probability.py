@@ -41,7 +41,7 @@ def test_very_uneven_depths_and_blooms_make_no_likely_edges():
     result = taxaloom.network(study)
     assert len(reported(result)) < 10
     assert "There is no edge with a probability" in result.at(min_probability=0.7).summary
-    assert len(reported(taxaloom.network(study, preset="published", methods="cmimn"))) > 50
+    assert len(reported(taxaloom.network(study, preset="published", methods="spearman"))) > 50
 
 
 @pytest.mark.parametrize("as_shares", [False, True])
