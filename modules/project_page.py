@@ -12,13 +12,11 @@ from core.projects.archive import FILE_NAME, import_project, project_bytes
 from core.projects.lab import Lab
 from core.report.bundle import Bundle, report_bytes
 from core.runtime.board import Status
-from modules.shared.elements import card, file_button, page_button, uploaded
+from modules.shared.elements import QUIET_BUTTON, card, file_button, page_button, uploaded
 from modules.shared.job import Job
 from modules.shared.project_link import tell_page
 from modules.shared.results import shown_bundles
 from modules.shared.workspace import Workspace, present
-
-_QUIET = "btn-outline-secondary btn-sm"
 
 
 @module.ui
@@ -40,9 +38,9 @@ def project_page_ui() -> Tag:
         ui.output_text("terms", container=tags.p),
         ui.output_ui("opening"),
         tools=[
-            ui.download_button("project", "Download project", class_=_QUIET),
+            ui.download_button("project", "Download project", class_=QUIET_BUTTON),
             file_button("upload", "Open a project file", "small", multiple=False),
-            ui.input_action_button("new", "New project", class_=_QUIET),
+            ui.input_action_button("new", "New project", class_=QUIET_BUTTON),
             ui.input_action_button("delete", "Delete", class_="btn-outline-danger btn-sm"),
         ],
     )
@@ -96,7 +94,7 @@ def project_page_server(
     @render.download_button(filename=FILE_NAME)
     async def project() -> AsyncIterator[bytes]:
         await own.saved()
-        files = own.contents({sha256: sha256 for sha256 in own.state.file_hashes})
+        files = own.files_by_hash()
         yield await asyncio.to_thread(project_bytes, own.state, files, bundles())
 
     @reactive.effect

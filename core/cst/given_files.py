@@ -19,7 +19,7 @@ _COLUMNS = ("taxon", "model_taxon")
 def open_model(name: str, file: Path | bytes) -> Model | Centroids:
     """Open a trained model, or a table of centroids in any format that a study may have."""
     with naming(name):
-        content = file if isinstance(file, bytes) else load_bytes(file)
+        content = load_bytes(file)
         if is_model_file(content):
             return replace(read_model(content), files={name: hashlib.sha256(content).hexdigest()})
     try:
@@ -38,7 +38,7 @@ def open_model(name: str, file: Path | bytes) -> Model | Centroids:
 def read_mapping(name: str, file: Path | bytes) -> dict[str, str]:
     """Read an edited mapping.csv, of which only `taxon` and `model_taxon` matter."""
     with naming(name):
-        sheet, *_ = open_content(name, file if isinstance(file, bytes) else load_bytes(file))
+        sheet, *_ = open_content(name, load_bytes(file))
         titles = sheet.header if isinstance(sheet, Sheet) else []
         header = [title.casefold().replace(" ", "_") for title in titles]
         if not isinstance(sheet, Sheet) or not set(_COLUMNS) <= set(header):

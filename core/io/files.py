@@ -27,8 +27,10 @@ def naming(name: str) -> Iterator[None]:
         raise InputError(f"{name}: {error}") from error
 
 
-def load_bytes(path: Path) -> bytes:
-    """Read a file, up to the size limit."""
+def load_bytes(path: Path | bytes) -> bytes:
+    """Read a file, up to the size limit. Content that is already read is returned as it is."""
+    if isinstance(path, bytes):
+        return path
     try:
         with path.open("rb") as file:
             limits.check_file_size(path.stat().st_size)

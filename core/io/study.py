@@ -107,7 +107,7 @@ def read_study(files: Mapping[str, Path | bytes], params: ReadParams) -> Study:
     opened: dict[str, Sheet | Table] = {}
     for name, file in sorted(files.items()):
         with naming(name):
-            content = file if isinstance(file, bytes) else load_bytes(file)
+            content = load_bytes(file)
             if (digest := hashlib.sha256(content).hexdigest()) not in inputs.values():
                 inputs[name] = digest
                 opened |= {part.name: part for part in open_content(name, content)}

@@ -77,7 +77,7 @@ def _letters(name: str) -> str:
 def read_network(name: str, file: Path | bytes) -> GivenNetwork:
     """Read a list of edges, or a square matrix that is 0 where there is none."""
     with naming(name):
-        content = file if isinstance(file, bytes) else load_bytes(file)
+        content = load_bytes(file)
         sheet, *_ = open_content(name, content)
         table = _edge_table(sheet) if isinstance(sheet, Sheet) else None
         if table is None:

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from core.networks.stability import CONSENSUS_NAME
 from core.networks.trial import FALSE, FOUND, MISSED, Recovery
 from core.plots.networks import line_through
-from core.plots.theme import INK, MUTED, NEGATIVE, PALETTE, figure
+from core.plots.theme import INK, LEGEND_ABOVE, MUTED, NEGATIVE, PALETTE, figure
 
 _LINES = {
     MISSED: ("True, but missed", {"color": MUTED, "width": 1.5}),
@@ -18,7 +18,6 @@ _CURVES = {
     "precision": "Found edges that are true (precision)",
     "f1": "F1",
 }
-_LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
 
 
 def verdict_figure(recovery: Recovery, taxa: list[str]) -> go.Figure:
@@ -36,7 +35,7 @@ def verdict_figure(recovery: Recovery, taxa: list[str]) -> go.Figure:
         [*lines, dots | {"marker": marker, "hovertext": taxa, "hoverinfo": "text"}],
         xaxis={"visible": False},
         yaxis={"visible": False},
-        legend=_LEGEND_ABOVE | {"traceorder": "reversed"},
+        legend=LEGEND_ABOVE | {"traceorder": "reversed"},
     )
 
 
@@ -57,5 +56,5 @@ def sample_size_figure(recovery: Recovery, own_size: int) -> go.Figure:
         ),
         xaxis={"title": {"text": "Samples"}, "type": "log", "tickvals": scores.index},
         yaxis={"title": {"text": "Score"}, "range": [0, 1.04], "tickformat": ".0%"},
-        legend=_LEGEND_ABOVE,
+        legend=LEGEND_ABOVE,
     )

@@ -15,6 +15,7 @@ from core.plots.theme import (
     ACCENT,
     GRID,
     INK,
+    LEGEND_ABOVE,
     MUTED,
     NEGATIVE,
     PALETTE,
@@ -26,7 +27,6 @@ from core.plots.theme import (
 MEASURE_TITLES = {"f1": "F1", "precision": "Precision", "recall": "Recall", "accuracy": "Accuracy"}
 PERTURBED_TAXA = 15
 _MOST_NEW_POINTS = 3000
-_LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
 _SYMBOLS = ("circle", "square", "triangle-up", "star")
 
 
@@ -40,7 +40,7 @@ def loss_figure(losses: Curve | Floats) -> go.Figure:
         ),
         xaxis={"title": {"text": "Epoch"}},
         yaxis={"title": {"text": "Loss (cross-entropy)"}, "rangemode": "tozero"},
-        legend=_LEGEND_ABOVE,
+        legend=LEGEND_ABOVE,
     )
 
 

@@ -15,6 +15,7 @@ PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
     *("#332288", "#999933", "#882255", "#f0e442", "#117733", "#aa4499", "#444444"),
 )
+LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
 PLOT_CONFIG = {
     "responsive": True,
     "displaylogo": False,

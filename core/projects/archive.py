@@ -96,8 +96,7 @@ def import_project(name: str, file: Path) -> str:
     """Store a project file under a new link, with its analyses due to be run again."""
     state, files = read_project(name, file)
     slots = {n: Slot(finished=s.finished, pending=s.pending) for n, s in state.analyses.items()}
-    studies = filter(None, (state.study, *(request.study for request in state.requests)))
-    tags = tuple({study_tag(study.files.values()) for study in studies})
+    tags = tuple({study_tag(study.files.values()) for study in state.studies})
     token = new_token()
     try:
         Folder.of(token).write(

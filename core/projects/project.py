@@ -52,6 +52,10 @@ class Project:
         """Return some of the project's files, by name."""
         return {name: self._unsaved.get(sha, self.folder.file(sha)) for name, sha in files.items()}
 
+    def files_by_hash(self) -> dict[str, Path | bytes]:
+        """Return every file that the project needs."""
+        return self.contents({sha256: sha256 for sha256 in self.state.file_hashes})
+
     def set_study(self, study: StudyFiles, contents: Contents) -> None:
         if study != self.state.study:
             self._unsaved |= {sha256: contents[name] for name, sha256 in study.files.items()}
@@ -119,7 +123,7 @@ class Project:
             )
             is_new = result is None
             if is_new:
-                files = self.contents({sha256: sha256 for sha256 in self.state.file_hashes})
+                files = self.files_by_hash()
                 work = partial(request.carry_out, files if dataset is None else dataset)
                 try:
                     result = await self.board.run(work, self.owner, status, key=request.key)

@@ -120,10 +120,14 @@ class State(Params):
         return [r for slot in self.analyses.values() for r in (slot.finished, slot.pending) if r]
 
     @property
+    def studies(self) -> list[StudyFiles]:
+        """The loaded study, and those that the results came from."""
+        return [study for study in (self.study, *(r.study for r in self.requests)) if study]
+
+    @property
     def file_hashes(self) -> set[str]:
         """Every file that the project needs."""
-        studies = (self.study, *(request.study for request in self.requests))
-        groups = [*self.attachments.values(), *(study.files for study in studies if study)]
+        groups = [*self.attachments.values(), *(study.files for study in self.studies)]
         return {sha256 for files in groups for sha256 in files.values()}
 
 

@@ -19,7 +19,7 @@ from core.runtime.examples import EXAMPLES, HICKEY, example_files
 from core.runtime.runner import run
 from modules.cst_classifier.shelf import Shelf
 from modules.shared.attachments import restore_and_keep
-from modules.shared.elements import card, file_button, menu, note_list, notice
+from modules.shared.elements import QUIET_BUTTON, card, file_button, menu, note_list, notice
 from modules.shared.job import Job
 from modules.shared.results import (
     EVERYTHING,
@@ -39,7 +39,6 @@ _FILES = {
     EVERYTHING: "All tables and the report (ZIP)",
 }
 _NOTHING = "(none)"
-_QUIET_BUTTON = "btn-outline-secondary btn-sm"
 
 
 def _read(files: Contents) -> Dataset:
@@ -61,8 +60,8 @@ def new_samples_ui() -> TagChild:
         ui.output_text("source", container=tags.p),
         tools=[
             file_button("files", "Upload new samples", "small"),
-            ui.input_action_button("loaded", "Use the loaded study", class_=_QUIET_BUTTON),
-            ui.input_action_button("hickey", "Download a vaginal study", class_=_QUIET_BUTTON),
+            ui.input_action_button("loaded", "Use the loaded study", class_=QUIET_BUTTON),
+            ui.input_action_button("hickey", "Download a vaginal study", class_=QUIET_BUTTON),
         ],
     )
     assignments = card(
@@ -81,7 +80,7 @@ def new_samples_ui() -> TagChild:
         tags.div(
             ui.input_selectize("target", "Click a row, then match its taxon to", [], width="22rem"),
             ui.input_action_button("apply", "Apply", class_="btn-primary btn-sm"),
-            ui.input_action_button("reset", "Undo my changes", class_=_QUIET_BUTTON),
+            ui.input_action_button("reset", "Undo my changes", class_=QUIET_BUTTON),
             class_="mapping-editor",
         ),
         tools=ui.output_ui("retraining_offer"),
@@ -241,7 +240,7 @@ def new_samples_server(
         if training is None or len(result.common_taxa) == len(result.model.taxonomy):
             return None
         label = f"Retrain on the {len(result.common_taxa):,} taxa in common"
-        return ui.input_action_button("retrain", label, class_=_QUIET_BUTTON)
+        return ui.input_action_button("retrain", label, class_=QUIET_BUTTON)
 
     @reactive.effect
     @reactive.event(inputs.retrain)

@@ -15,7 +15,7 @@ from core.cst.training import Training
 from core.cst.valencia import Centroids
 from core.projects.project import Contents, Project
 from core.runtime.examples import EXAMPLES, VALENCIA, example_files
-from modules.shared.elements import file_button, uploaded
+from modules.shared.elements import QUIET_BUTTON, file_button, uploaded
 from modules.shared.job import Job
 from modules.shared.settings_form import Choice
 from modules.shared.workspace import present
@@ -38,7 +38,7 @@ def shelf_controls() -> TagList:
         ui.input_action_button(
             "valencia",
             "Download VALENCIA (vaginal)",
-            class_="btn-outline-secondary btn-sm",
+            class_=QUIET_BUTTON,
             title=EXAMPLES[VALENCIA].credit,
         ),
     )

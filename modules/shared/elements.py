@@ -11,6 +11,7 @@ from htmltools import Tag, TagChild, TagList, tags
 from shiny import ui
 from shiny.types import FileInfo
 
+QUIET_BUTTON = "btn-outline-secondary btn-sm"
 Tone = Literal["info", "warning", "danger"]
 
 
@@ -68,7 +69,7 @@ def uploaded(files: Iterable[FileInfo]) -> dict[str, Path]:
     return {file["name"]: Path(file["datapath"]) for file in files}
 
 
-def menu(label: str, *items: TagChild, style: str = "btn-outline-secondary btn-sm") -> Tag:
+def menu(label: str, *items: TagChild, style: str = QUIET_BUTTON) -> Tag:
     """Return a button that drops down a list of links or buttons."""
     for item in items:
         if isinstance(item, Tag):
