@@ -17,6 +17,12 @@
     if (target.matches("select[data-sends]")) send(target, { value: target.value });
   });
 
+  // Shiny 1.8 follows a batch of n inputs with n - 1 empty ones, and the server checks every output for each.
+  $(document).one("shiny:connected", () => {
+    const sendInput = Shiny.shinyapp.sendInput.bind(Shiny.shinyapp);
+    Shiny.shinyapp.sendInput = (values) => Object.keys(values).length && sendInput(values);
+  });
+
   // Roles that Shiny leaves out: of its selectable grid, and of tabs that arrive after the page.
   const ROLES = { "table[aria-multiselectable]": "grid", "ul.nav": "tablist", "ul.nav > li": "presentation" };
   new MutationObserver(() => {

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from html import escape
 from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
 from faicons import icon_svg
-from htmltools import Tag, TagChild, TagList, tags
+from htmltools import HTML, Tag, TagChild, TagList, tags
 from shiny import ui
 from shiny.types import FileInfo
 
@@ -86,12 +87,12 @@ def menu(label: str, *items: TagChild, style: str = QUIET_BUTTON) -> Tag:
 def table(frame: pd.DataFrame, meanings: Mapping[str, str] = {}, style: str = "") -> Tag:
     """Draw a small table of texts, explaining any of its headers."""
     header = [term(name, meanings[name]) if name in meanings else name for name in frame.columns]
+    # A tag for each cell would take a hundred times as long.
+    rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in frame.to_numpy())
     return tags.div(
         tags.table(
             tags.thead(tags.tr(*(tags.th(name, scope="col") for name in header))),
-            tags.tbody(
-                *(tags.tr(*(tags.td(str(cell)) for cell in row)) for row in frame.to_numpy())
-            ),
+            tags.tbody(HTML("".join(f"<tr>{row}</tr>" for row in rows))),
             class_=f"table table-sm {style}",
         ),
         class_="scrolls",
