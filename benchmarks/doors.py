@@ -114,10 +114,8 @@ def write_study(kind: str, size: str, folder: Path) -> list[str]:
         if name.startswith("simulated")
         else taxaloom.read(*files.get(name) or study_files(name))
     )
-    counts, metadata = (
-        data.to_frame().astype(int),
-        data.metadata.rename(columns={outcome: "outcome"}),
-    )
+    counts = data.to_frame().astype(int)
+    metadata = data.metadata.rename(columns={outcome: "outcome"})
     metadata = metadata[sorted(metadata.columns, key=lambda column: column != "outcome")]
     if name == "soil_maize":
         counts = counts[counts.sum().nlargest(200).index]

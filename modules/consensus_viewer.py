@@ -10,18 +10,20 @@ from core.plots.scene import MODULE, Scene, network_scene
 from core.report import networks as cards
 from modules.network_cut import cut_sliders
 from modules.network_details import network_details_server, network_details_ui
-from modules.shared.elements import card, menu, note_list, notice, term
+from modules.shared.elements import card, menu, notice, term
 from modules.shared.network_canvas import canvas, picture_buttons, serve_canvas
 from modules.shared.results import (
     WHOLE_RESULT,
     download_link,
     download_links,
+    notes_card,
     section_server,
     section_ui,
     serve_downloads,
+    serve_notes,
 )
-from modules.shared.run_panel import announce_result, once_there_is_a_result
 from modules.shared.settings_form import Choice
+from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import present
 
 _FILES = {
@@ -82,7 +84,7 @@ def consensus_viewer_ui() -> Tag:
             download_link("centralities.csv", "All five, by method (CSV)"),
         ),
         section_ui("methods", "Methods"),
-        card("Notes on the data", ui.output_ui("data_notes")),
+        notes_card(),
     )
 
 
@@ -119,10 +121,7 @@ def consensus_viewer_server(
     def method_notes() -> Tag | None:
         return notice("warning", " ".join(result().method_notes)) if result().method_notes else None
 
-    @render.ui
-    def data_notes() -> Tag:
-        return note_list(result().dataset.notes)
-
+    serve_notes(outputs, lambda: result().dataset.notes)
     chosen = serve_canvas(inputs, outputs, session, scene, lambda: result().dataset.labels)
     network_details_server("details", view, chosen, session.ns("picked"))
     section_server("overlap", lambda: cards.overlap_section(view()))

@@ -11,6 +11,7 @@ from core.ecology.overview import OverviewParams
 from core.preprocess.conditions import as_text, is_measurement
 from core.preprocess.groups import grouping_columns, likely_outcome
 from modules.shared.elements import term
+from modules.shared.run_panel import advanced
 from modules.shared.settings_form import Choice, controls, number_input
 from modules.shared.workspace import Workspace
 
@@ -27,24 +28,20 @@ def data_filters_ui() -> TagList:
         ui.input_select(
             "outcome", term("Compare by", "The metadata column that colours the figures."), []
         ),
-        ui.accordion(
-            ui.accordion_panel(
-                "Advanced",
-                made["min_depth"],
-                condition_ui("where", "Keep samples by"),
-                ui.panel_conditional("input['where-column']", condition_ui("also", "and by")),
-                made["organelles"],
-                condition_ui(
-                    "controls",
-                    term(
-                        "Negative controls",
-                        "The column and values that mark blanks. They are set aside, and taxa more "
-                        "prevalent in them than in real samples are flagged as contaminants.",
-                    ),
+        advanced(
+            made["min_depth"],
+            condition_ui("where", "Keep samples by"),
+            ui.panel_conditional("input['where-column']", condition_ui("also", "and by")),
+            made["organelles"],
+            condition_ui(
+                "controls",
+                term(
+                    "Negative controls",
+                    "The column and values that mark blanks. They are set aside, and taxa more "
+                    "prevalent in them than in real samples are flagged as contaminants.",
                 ),
-                ui.panel_conditional("input['controls-column']", made["contaminants"]),
             ),
-            open=False,
+            ui.panel_conditional("input['controls-column']", made["contaminants"]),
         ),
     )
 

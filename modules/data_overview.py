@@ -19,7 +19,7 @@ from core.report import overview as cards
 from core.report.bundle import Bundle, Section
 from core.runtime.board import Status
 from core.runtime.runner import run
-from modules.shared.elements import card, menu, note_list, notice, table, term
+from modules.shared.elements import card, header_select, menu, note_list, notice, table, tabs, term
 from modules.shared.job import Job
 from modules.shared.results import (
     EVERYTHING,
@@ -60,8 +60,8 @@ def data_overview_ui() -> TagList:
         ui.output_ui("preview"),
         tools=menu("Download", download_link(EVERYTHING, "All tables and a report (ZIP)")),
     )
-    index = ui.input_select("index", None, INDICES, selected="shannon", width="170px")
-    tabs: dict[str, TagChild] = {
+    index = header_select("index", "Index", INDICES)
+    contents: dict[str, TagChild] = {
         "Table": preview,
         "Depth and prevalence": tags.div(
             section_ui("depth", term("Sequencing depth", "The number of reads in a sample."), 340),
@@ -95,7 +95,7 @@ def data_overview_ui() -> TagList:
     }
     return TagList(
         ui.output_ui("notices"),
-        ui.navset_underline(*(ui.nav_panel(title, tab) for title, tab in tabs.items()), id="tab"),
+        tabs(contents),
     )
 
 
@@ -110,10 +110,8 @@ def data_overview_server(
     @reactive.effect
     def _look() -> None:
         settings = {**workspace.filters(), "outcome": workspace.outcome()}
-        work, key = (
-            partial(_look_at, workspace.dataset(), settings),
-            f"{workspace.files()!r} {settings}",
-        )
+        work = partial(_look_at, workspace.dataset(), settings)
+        key = f"{workspace.files()!r} {settings}"
         look.follow(lambda: workspace.project.board.in_thread(work, key), Status())
 
     def current() -> Overview:
@@ -161,8 +159,7 @@ def data_overview_server(
 
     @render.ui
     def ordination_status() -> Tag | None:
-        error = ordinate.error()
-        return notice("danger", str(error)) if error else ordinate.progress_bars()
+        return ordinate.progress_or_error()
 
     def ordination() -> Section:
         return cards.ordination_section(current(), present(ordinate.result()))

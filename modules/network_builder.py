@@ -28,7 +28,14 @@ from modules.shared.method_form import (
     preset_control,
 )
 from modules.shared.pages import Page
-from modules.shared.run_panel import Readiness, analysis_page, run_buttons, run_panel, seed_control
+from modules.shared.run_panel import (
+    Readiness,
+    advanced,
+    analysis_page,
+    run_buttons,
+    run_panel,
+    seed_control,
+)
 from modules.shared.settings_form import Several, controls, several_control
 from modules.shared.workspace import Workspace
 
@@ -53,8 +60,7 @@ def _read(files: Contents) -> tuple[GivenNetwork, ...]:
 @module.ui
 def network_builder_ui(viewer: TagChild) -> TagChild:
     meaning = "Columns, such as batch or site, whose effects are removed first."
-    advanced = ui.accordion_panel(
-        "Advanced",
+    folded = advanced(
         several_control("adjust", "Allow for", meaning, "nothing"),
         controls(ConsensusParams)["stability"],
         seed_control(),
@@ -70,7 +76,7 @@ def network_builder_ui(viewer: TagChild) -> TagChild:
         method_boxes("Methods"),
         preset_control(),
         run_buttons(),
-        ui.accordion(advanced, open=False),
+        folded,
     ]
     return analysis_page(sidebar, viewer)
 

@@ -7,7 +7,7 @@ from htmltools import Tag
 from shiny import Inputs, Outputs, reactive, render, ui
 
 from core.networks.consensus import Consensus
-from core.networks.tally import Cut
+from core.networks.cut import Cut
 from modules.shared.elements import term
 from modules.shared.settings_form import with_attributes
 

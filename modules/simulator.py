@@ -28,14 +28,14 @@ from modules.shared.results import (
 )
 from modules.shared.run_panel import (
     Readiness,
+    advanced,
     analysis_page,
-    announce_result,
-    once_there_is_a_result,
     run_buttons,
     run_panel,
     seed_control,
 )
 from modules.shared.settings_form import Choice, controls, typed_values
+from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace, present
 
 _MINE = "mine"
@@ -73,13 +73,11 @@ def simulator_ui() -> TagChild:
     imitate = term("Imitate", "Whose abundances, zeros and depths the simulated study has.")
     made["habitat"] = ui.input_select("habitat", imitate, _HABITATS)
     main = [made.pop(name) for name in ("habitat", "topology", "samples")]
-    advanced = [*made.values(), seed_control(), preset_control(), method_boxes("Methods")]
+    folded = [*made.values(), seed_control(), preset_control(), method_boxes("Methods")]
     sidebar: list[TagChild] = [
         *main,
         run_buttons(),
-        ui.accordion(
-            ui.accordion_panel("Advanced", *advanced, *method_settings_forms()), open=False
-        ),
+        advanced(*folded, *method_settings_forms()),
     ]
     links = download_links(_FILES)
     results = once_there_is_a_result(

@@ -18,7 +18,9 @@ from core.cst.training import Training
 from core.dynamics.analysis import Dynamics
 from core.dynamics.trial import SeriesTrial
 from core.ecology.overview import EXPLORE, Overview, OverviewParams
-from core.networks.consensus import CONSENSUS, Consensus, CutParams
+from core.networks.analysis import CONSENSUS
+from core.networks.consensus import Consensus
+from core.networks.cut import CutParams
 from core.networks.given import read_network
 from core.networks.methods import DEFAULT_METHODS, METHODS
 from core.networks.plan import ConsensusParams, method_settings, plan_consensus
@@ -28,7 +30,7 @@ from core.prediction.applying import NewPredictions
 from core.prediction.result import Prediction
 from core.projects.archive import replay_project
 from core.projects.state import AnalysisName
-from core.report.assembly import ecology_bundle
+from core.report.assembly.bundle import ecology_bundle
 from core.report.bundle import Bundle, report_bytes, write_files
 from core.report.classification import classification_bundle
 from core.report.dynamics import dynamics_bundle, series_trial_bundle

@@ -14,7 +14,7 @@ from core.cst.settings import ClassifyParams, Doubt, TrainParams
 from core.dynamics.settings import DynamicsParams
 from core.dynamics.trial import SeriesTrialParams
 from core.ecology.overview import OverviewParams
-from core.networks.consensus import CutParams
+from core.networks.cut import CutParams
 from core.networks.plan import ConsensusParams
 from core.networks.trial import TrialParams
 from core.prediction.applying import ApplyParams

@@ -87,10 +87,8 @@ def _labelled(name: str, params: BiomarkerParams, samples: Dataset) -> Dataset:
 
 
 def _forest(rows: Rows, rng: np.random.Generator) -> Trees:
-    weights, growth = (
-        bootstrap(rows.subjects, TREES, rng) * rows.weights,
-        Growth(int(rows.values.shape[1] ** 0.5)),
-    )
+    weights = bootstrap(rows.subjects, TREES, rng) * rows.weights
+    growth = Growth(int(rows.values.shape[1] ** 0.5))
     return Trees.grown(
         RankedColumns.of(rows.values), np.eye(rows.n_classes)[rows.classes], weights, growth, rng
     )
@@ -107,11 +105,9 @@ def _explained(
 
 
 def _biomarkers(samples: Dataset, params: BiomarkerParams, context: Context) -> Biomarkers:
-    outcome, subjects, shares = (
-        samples.metadata[OUTCOME].cat,
-        subjects_of(samples),
-        samples.shares(),
-    )
+    outcome = samples.metadata[OUTCOME].cat
+    subjects = subjects_of(samples)
+    shares = samples.shares()
     truth, classes = outcome.codes.to_numpy(int), tuple(outcome.categories)
     count = min(FOLDS, int(pd.Series(subjects).groupby(truth).nunique().min()))
     labels = [truth] * params.repeats + [
@@ -138,10 +134,8 @@ def _biomarkers(samples: Dataset, params: BiomarkerParams, context: Context) -> 
             few.predict(shares[held][:, taxa[top]]),
         ], taxa[top]
 
-    predicted, chosen = (
-        np.empty((2, len(labels), len(truth), len(classes))),
-        np.zeros(samples.n_taxa),
-    )
+    predicted = np.empty((2, len(labels), len(truth), len(classes)))
+    chosen = np.zeros(samples.n_taxa)
     for (run, held), (found, top) in zip(
         folds, context.repeat(test, len(folds), "folds"), strict=True
     ):

@@ -22,10 +22,8 @@ def rank_tests(abundance: pd.DataFrame, subjects: Ints) -> pd.DataFrame:
             if len(pairs) >= _FEWEST_PAIRS and (pairs[a] != pairs[b]).any():
                 test, p_value = "signed-rank", stats.wilcoxon(pairs[a], pairs[b]).pvalue
             else:
-                test, p_value = (
-                    "rank-sum",
-                    stats.mannwhitneyu(means[a].dropna(), means[b].dropna()).pvalue,
-                )
+                test = "rank-sum"
+                p_value = stats.mannwhitneyu(means[a].dropna(), means[b].dropna()).pvalue
             rows.append((module, a, b, means[a].median(), means[b].median(), test, p_value))
     table = pd.DataFrame(
         rows,

@@ -148,7 +148,7 @@ def _modules(samples: Dataset, params: ModuleParams, context: Context) -> Module
     )
     context.progress(0.6, "Finding modules")
     size, together = samples.n_taxa, network.only(network.weight > 0)
-    taxa["degree"] = np.bincount(np.append(network.source, network.target), minlength=size)
+    taxa["degree"] = network.degrees
     taxa["module"], modularity = numbered_modules(
         together.source, together.target, size, nx.community.greedy_modularity_communities
     )
@@ -194,10 +194,8 @@ def _modules(samples: Dataset, params: ModuleParams, context: Context) -> Module
 def _described(taxa: pd.DataFrame, nodes: int) -> pd.DataFrame:
     rows = []
     for number, members in taxa[taxa["module"] > 0].groupby("module"):
-        share, favoured = (
-            members["sensitive"].mean(),
-            members["favours"][members["sensitive"] == 1].mode(),
-        )
+        share = members["sensitive"].mean()
+        favoured = members["favours"][members["sensitive"] == 1].mode()
         if len(members) > LEAST_NODES * nodes and len(members) >= _FEWEST_IN_MODULE:
             rows.append(
                 (

@@ -120,10 +120,8 @@ def _neutral(samples: Dataset, _params: Params, context: Context) -> Neutral:
             reads - part.sum(axis=0), seen - np.count_nonzero(part, axis=0), size - len(part)
         )
 
-    whole, parts = (
-        np.array(_fitted(reads, seen, size)),
-        np.array(context.map(without, range(block.max() + 1))),
-    )
+    whole = np.array(_fitted(reads, seen, size))
+    parts = np.array(context.map(without, range(block.max() + 1)))
     errors = parts.std(axis=0) * np.sqrt(len(parts) - 1)
     ends = whole + np.outer([0, -1, 1], stdtrit(len(parts) - 1, 0.975) * errors)
     ends[:, :2], ends[:, 2] = np.exp(ends[:, :2]), ends[:, 2].clip(max=1)

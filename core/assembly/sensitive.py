@@ -20,11 +20,9 @@ _FEWEST_STEADY = 10
 
 def _sensitive(samples: Dataset, _params: Params, context: Context) -> pd.DataFrame:
     """Without counts, the indicator test alone decides, at the same false discovery rate."""
-    treatment, subjects, shares = (
-        samples.metadata[TREATMENT].cat,
-        subjects_of(samples),
-        samples.shares(),
-    )
+    treatment = samples.metadata[TREATMENT].cat
+    subjects = subjects_of(samples)
+    shares = samples.shares()
     groups = treatment.codes.to_numpy(int)
     statistic, favoured = indicator_statistic(shares, groups)
     shuffles = [shuffled_labels(groups, subjects, context.rng) for _ in range(PERMUTATIONS)]

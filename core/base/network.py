@@ -68,6 +68,11 @@ class Network:
         """One number for each edge, which is the same in any network on these taxa."""
         return self.source * len(self.taxa) + self.target
 
+    @property
+    def degrees(self) -> Ints:
+        """Each taxon's number of edges."""
+        return np.bincount(np.append(self.source, self.target), minlength=len(self.taxa))
+
     def __len__(self) -> int:
         return len(self.weight)
 

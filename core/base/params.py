@@ -56,6 +56,11 @@ class Params(BaseModel):
         return set()
 
     @classmethod
+    def part_of(cls, whole: "Params") -> Self:
+        """Pick these out of wider settings, so that no other affects a cache key."""
+        return cls(**whole.model_dump(include=set(cls.model_fields)))
+
+    @classmethod
     def taken_from(cls, values: dict[str, Any]) -> dict[str, Any]:
         """Remove these settings from a mixed lot of values, and return them."""
         return {name: values.pop(name) for name in cls.model_fields if name in values}

@@ -8,9 +8,10 @@ import numpy as np
 
 from core.base.arrays import Floats, Ints
 from core.numerics.distances import yue_clayton
-from core.numerics.forest_votes import forest_votes
+from core.numerics.tree_growth import Growth, find_leaves
+from core.numerics.trees import RankedColumns, Trees, bootstrap
 
-LEAK = 0.01
+LEAK, TREES = 0.01, 100
 Rescorer = Callable[[Ints, int, Floats], Floats]
 
 
@@ -61,37 +62,30 @@ class NeuralNetwork(Classifier):
 
 @dataclass(frozen=True)
 class Forest(Classifier):
-    """Every tree's nodes in one list. A leaf has no children (-1), and votes for one type."""
+    """The shape of some `Trees`, and the one type that each leaf votes for."""
 
     roots: Ints
-    children: Ints
-    columns: Ints
-    thresholds: Floats
+    left: Ints
+    column: Ints
+    threshold: Floats
     votes: Ints
     prior: Floats
 
     def scores(self, shares: Floats) -> Floats:
-        nodes = (self.roots, self.children, self.columns, self.thresholds, self.votes)
-        return np.log(forest_votes(shares, *nodes, len(self.prior)) + self.prior)
+        leaves = find_leaves(shares, self.roots, self.left, self.column, self.threshold)
+        cells = self.votes[leaves] + len(self.prior) * np.arange(len(shares))
+        counts = np.bincount(cells.ravel(), minlength=len(shares) * len(self.prior))
+        return np.log(counts.reshape(-1, len(self.prior)) + self.prior)
 
     @classmethod
-    def fit(cls, shares: Floats, types: Ints, balanced: bool, seed: int) -> "Forest":
-        from sklearn.ensemble import RandomForestClassifier  # slow to import
-
-        forest = RandomForestClassifier(
-            class_weight="balanced" if balanced else None, random_state=seed
-        )
-        trees = [estimator.tree_ for estimator in forest.fit(shares, types).estimators_]
-        roots = np.cumsum([0, *(tree.node_count for tree in trees[:-1])])
-        pairs = [np.column_stack([tree.children_left, tree.children_right]) for tree in trees]
-        children = [np.where(p < 0, -1, p + root) for p, root in zip(pairs, roots, strict=True)]
+    def fit(cls, shares: Floats, types: Ints, balanced: bool, rng: np.random.Generator) -> "Forest":
+        sizes = np.bincount(types)
+        weights = bootstrap(np.arange(len(types)), TREES, rng) / (sizes[types] if balanced else 1)
+        growth, targets = Growth(int(shares.shape[1] ** 0.5)), np.eye(len(sizes))[types]
+        trees = Trees.grown(RankedColumns.of(shares), targets, weights, growth, rng)
+        votes, prior = trees.mean.argmax(axis=1).astype(np.int32), sizes / len(types)
         return cls(
-            roots.astype(np.int32),
-            np.concatenate(children, dtype=np.int32),
-            np.concatenate([np.maximum(tree.feature, 0) for tree in trees], dtype=np.int32),
-            np.concatenate([tree.threshold for tree in trees], dtype=np.float32),
-            np.concatenate([tree.value[:, 0].argmax(axis=1) for tree in trees], dtype=np.int32),
-            (np.bincount(types) / len(types)).astype(np.float32),
+            trees.roots, trees.left, trees.column, trees.threshold, votes, prior.astype(np.float32)
         )
 
 

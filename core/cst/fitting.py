@@ -18,7 +18,7 @@ from core.cst.reference import build_reference
 from core.cst.settings import CLASSIFIERS, FitParams
 from core.cst.split import HOLDOUT, TRAIN, TUNE, part_sizes
 from core.numerics.classification import calibration_error, confusion_matrix, fit_sharpness
-from core.preprocess.filters import default_prevalence
+from core.preprocess.filters import least_prevalence
 
 TYPE, PART = "type", "part"
 NETWORK_TASK, OTHERS_TASK = CLASSIFIERS["network"], "Forest and map"
@@ -58,7 +58,7 @@ def _fit(dataset: Dataset, params: ModelParams, context: Context) -> Model:
     def others() -> Any:
         task = context.task(OTHERS_TASK)
         task.progress(0.05, "Growing trees")
-        forest = Forest.fit(*train, params.class_weights, int(others_rng.integers(2**31)))
+        forest = Forest.fit(*train, params.class_weights, others_rng)
         task.progress(0.6, "Laying out the samples")
         reference = build_reference(*train, shares[parts != TRAIN], others_rng)
         task.progress(1, "Done")
@@ -101,7 +101,7 @@ def _fit(dataset: Dataset, params: ModelParams, context: Context) -> Model:
 
 def _usable_taxa(shares: Floats, min_prevalence: int | None) -> Ints:
     """By default a rare taxon stays if it ever dominates, since it may define a rare type."""
-    least = default_prevalence(len(shares)) if min_prevalence is None else min_prevalence
+    least = least_prevalence(len(shares), min_prevalence)
     usable = np.count_nonzero(shares, axis=0) >= least
     if min_prevalence is None:
         usable |= shares.max(axis=0) >= _DOMINANT_SHARE

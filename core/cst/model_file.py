@@ -7,6 +7,7 @@ import numpy as np
 
 from core.cst.model import About, Model
 from core.io.array_file import STATE_TYPE_MODEL, Arrays, packed, unpacked
+from core.numerics.trees import are_sound
 
 VERSION = 1
 _PARTS: dict[str, Any] = {
@@ -22,9 +23,9 @@ _LAYOUT = {
     "network.output_weights": (_REAL, "units types"),
     "network.output_bias": (_REAL, "types"),
     "forest.roots": (_WHOLE, "trees"),
-    "forest.children": (_WHOLE, "nodes 2"),
-    "forest.columns": (_WHOLE, "nodes"),
-    "forest.thresholds": (_REAL, "nodes"),
+    "forest.left": (_WHOLE, "nodes"),
+    "forest.column": (_WHOLE, "nodes"),
+    "forest.threshold": (_REAL, "nodes"),
     "forest.votes": (_WHOLE, "nodes"),
     "forest.prior": (_REAL, "types"),
     "centroid.centroids": (_REAL, "types used"),
@@ -42,8 +43,6 @@ _LAYOUT = {
 }
 _INDEXES = {
     "inputs.used": "taxa",
-    "forest.roots": "nodes",
-    "forest.columns": "used",
     "forest.votes": "types",
     "reference.types": "types",
 }
@@ -85,12 +84,11 @@ def _fits(about: About, arrays: Arrays) -> bool:
         )
         if array.dtype != dtype or array.shape != shape or not np.isfinite(array).all():
             return False
-    children = arrays["forest.children"]
-    later = (children > np.arange(len(children))[:, None]) & (children < len(children))
+    shape_of_trees = (arrays[f"forest.{name}"] for name in ("roots", "left", "column", "threshold"))
     return bool(
         all(1 <= sizes[axis] <= most for axis, most in _MOST.items())
         and all(0 <= arrays[k].min() <= arrays[k].max() < sizes[a] for k, a in _INDEXES.items())
-        and (later.all(axis=1) | (children[:, 0] < 0)).all()
+        and are_sound(*shape_of_trees, n_columns=sizes["used"])
         and sizes["used"] > 1
         and len(set(about.types)) == len(about.types)
         and all(len(lineage) == len(about.ranks) for lineage in about.taxa.values())

@@ -11,7 +11,7 @@ from core.base.analysis import Analysis, Context, run_as_task
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, taxa_count
-from core.dynamics.arrows import Arrows
+from core.dynamics.arrows import Arrows, between_taxa
 from core.dynamics.forecast import FORECAST, FORECASTERS, HORIZONS, Forecasts
 from core.dynamics.lotka_volterra import LotkaVolterra
 from core.dynamics.methods import METHODS
@@ -68,12 +68,12 @@ class Dynamics:
     def votes(self) -> Floats:
         """Source × target: the methods that report a positive arrow, less those for a negative."""
         votes = np.sum([np.sign(own.weight) * own.reported for own in self.arrows.values()], axis=0)
-        return votes * ~np.eye(len(votes), dtype=bool)
+        return votes * between_taxa(len(votes))
 
     @cached_property
     def consensus(self) -> Arrows:
         """Its weight is the methods' mean evidence, each as a share of its strongest, signed."""
-        between = ~np.eye(self.dataset.n_taxa, dtype=bool)
+        between = between_taxa(self.dataset.n_taxa)
         evidence = np.mean(
             [_scaled(own.evidence * between) for own in self.arrows.values()], axis=0
         )
@@ -215,7 +215,7 @@ def _scaled(evidence: Floats) -> Floats:
 
 def _dynamics(study: Dataset, params: DynamicsParams, context: Context) -> Dynamics:
     plan = plan_dynamics(study, params)
-    settings = MethodParams(**params.model_dump(include=set(MethodParams.model_fields)))
+    settings = MethodParams.part_of(params)
     arrows = {
         name: run_as_task(context, METHODS[name].title, METHODS[name], plan.table, settings)
         for name in plan.methods

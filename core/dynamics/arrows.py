@@ -33,6 +33,11 @@ class Arrows:
     details: dict[str, Floats] = field(default_factory=dict)
 
 
+def between_taxa(size: int) -> Flags:
+    """Mark the pairs of two different taxa, which alone can be arrows."""
+    return ~np.eye(size, dtype=bool)
+
+
 def surrogate_test(
     statistic: Callable[[Series], Floats],
     series: Series,
@@ -47,10 +52,8 @@ def surrogate_test(
     statistic that two bursts at the same time would mislead.
     """
     size = series.values.shape[1]
-    count, between = (
-        int(np.clip(_NULL_PAIRS // size**2, SURROGATES, 499)),
-        ~np.eye(size, dtype=bool),
-    )
+    count = int(np.clip(_NULL_PAIRS // size**2, SURROGATES, 499))
+    between = between_taxa(size)
 
     def each_kind(_number: int, own: Context) -> list[Floats]:
         made = [*series.surrogates(own.rng), *([series.rotated(own.rng)] if rotate else [])]

@@ -42,7 +42,7 @@ def _forecast(table: Dataset, params: MethodParams, context: Context) -> Forecas
     logs = np.full((len(HORIZONS), len(FORECASTERS), *series.values.shape), np.nan)
     for held, part in zip(folds, parts, strict=True):
         logs[:, :, series.ends[held]] = part
-    seen = (series.values[series.ends] > 0) & (series.values[series.ends - 1] > 0)
+    seen = series.has_rate
     squares = (logs - series.logs)[:, :, series.ends] ** 2
     errors = np.sqrt((squares * seen).sum(axis=(2, 3)) / max(seen.sum(), 1)) / np.log(10)
     frame = pd.DataFrame(
@@ -58,11 +58,9 @@ def _forecast(table: Dataset, params: MethodParams, context: Context) -> Forecas
 def _held_out(series: Series, params: MethodParams, held: Flags) -> Floats:
     """The penalties, and the range that forecasts are kept in, come from the other steps alone."""
     design, rates, size = design_of(series)[~held], series.rates[~held], series.values.shape[1]
-    gram, products, penalties = (
-        design.T @ design,
-        design.T @ rates,
-        choose_penalties(series, params, ~held),
-    )
+    gram = design.T @ design
+    products = design.T @ rates
+    penalties = choose_penalties(series, params, ~held)
     models = np.zeros((len(FORECASTERS), *products.shape))
     models[0] = ridge(gram, products, penalties)
     for taxon in range(size):

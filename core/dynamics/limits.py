@@ -24,7 +24,7 @@ def limits_arrows(series: Series, _params: MethodParams, context: Context) -> Ar
 
     def bag(_number: int, own: Context) -> Floats:
         order = own.rng.permutation(len(values))
-        return _stepwise((values / spread)[order].T.copy(), rates[order].T.copy(), LEAST_GAIN)
+        return stepwise((values / spread)[order].T.copy(), rates[order].T.copy(), LEAST_GAIN)
 
     bags = np.array(context.repeat(bag, BAGS, "bags"))
     median = np.median(bags, axis=0)
@@ -36,7 +36,7 @@ def limits_arrows(series: Series, _params: MethodParams, context: Context) -> Ar
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _stepwise(values: Floats, rates: Floats, least_gain: float) -> Floats:
+def stepwise(values: Floats, rates: Floats, least_gain: float) -> Floats:
     """Starting from each taxon itself, add whichever other best predicts the second half."""
     size, half = len(values), values.shape[1] // 2
     coefficients = np.zeros((size, size))

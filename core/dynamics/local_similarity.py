@@ -6,7 +6,7 @@ from scipy.special import ndtri
 
 from core.base.analysis import Context
 from core.base.arrays import Floats, Ints
-from core.dynamics.arrows import Arrows, fdr_rule, surrogate_test
+from core.dynamics.arrows import Arrows, between_taxa, fdr_rule, surrogate_test
 from core.dynamics.series import Series
 from core.dynamics.settings import MethodParams
 
@@ -73,7 +73,7 @@ def similarity_arrows(series: Series, params: MethodParams, context: Context) ->
     p_values, found = surrogate_test(
         lambda own: similarity(own)[0], series, params.fdr, context, rotate=True
     )
-    leads = (delay >= 0) & ~np.eye(len(score), dtype=bool)
+    leads = (delay >= 0) & between_taxa(len(score))
     details = {"p_value": p_values, "delay": delay * 1.0}
     return Arrows(
         score * leads,

@@ -34,10 +34,8 @@ def _standardised(series: Series) -> tuple[Floats, Floats, Floats]:
     x_spread, y_spread = (
         np.where(np.ptp(t, axis=0) > 0, t.std(axis=0), 1) for t in (design, series.rates)
     )
-    values, rates = (
-        (design - design.mean(axis=0)) / x_spread,
-        (series.rates - series.rates.mean(axis=0)) / y_spread,
-    )
+    values = (design - design.mean(axis=0)) / x_spread
+    rates = (series.rates - series.rates.mean(axis=0)) / y_spread
     return values, rates, y_spread / x_spread[:, None]
 
 

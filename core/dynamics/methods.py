@@ -85,14 +85,14 @@ METHODS: dict[MethodName, Method] = dict(
             _on_series(lasso_arrows),
             "Granger lasso",
             "The same, allowing for all other taxa.",
-            "TIME",
+            "Baksi et al. 2018",
         ),
         _method(
             "time",
             _both_grangers,
             "Both Grangers",
             "The arrows that both Granger methods find, as in TIME.",
-            "TIME",
+            "Baksi et al. 2018",
         ),
         _method(
             "poisson",

@@ -59,12 +59,16 @@ class Series:
         return np.flatnonzero(self.has_step)
 
     @cached_property
+    def has_rate(self) -> Flags:
+        """Steps × taxa: whether the taxon was seen at both ends."""
+        return (self.values[self.ends] > 0) & (self.values[self.ends - 1] > 0)
+
+    @cached_property
     def rates(self) -> Floats:
         """Steps × taxa: the change in log abundance per unit of time, or 0 beside a zero."""
         ends = self.ends
-        is_defined = (self.values[ends] > 0) & (self.values[ends - 1] > 0)
         waits = self.times[ends] - self.times[ends - 1]
-        return (self.logs[ends] - self.logs[ends - 1]) / waits[:, None] * is_defined
+        return (self.logs[ends] - self.logs[ends - 1]) / waits[:, None] * self.has_rate
 
     def lagged(self, lag: int) -> Ints:
         """List the samples that have so many before them, with no gap or other subject between."""

@@ -11,7 +11,7 @@ from core.base.arrays import Flags, Floats
 from core.base.dataset import Dataset
 from core.base.errors import counted
 from core.dynamics.analysis import CONSENSUS, DYNAMICS, Dynamics
-from core.dynamics.arrows import Arrows
+from core.dynamics.arrows import Arrows, between_taxa
 from core.dynamics.plan import plan_dynamics
 from core.dynamics.settings import DynamicsParams, MethodName
 from core.numerics.scores import auroc
@@ -45,7 +45,7 @@ class SeriesTrial:
 
     @property
     def edges(self) -> pd.DataFrame:
-        source, target = np.nonzero(self.truth * ~np.eye(len(self.truth), dtype=bool))
+        source, target = np.nonzero(self.truth * between_taxa(len(self.truth)))
         taxa, weight = self.dataset.taxonomy.index, self.truth[source, target]
         return pd.DataFrame(
             {
@@ -81,7 +81,7 @@ class SeriesTrial:
 
 def arrow_scores(arrows: Arrows, truth: Floats) -> dict[str, float]:
     """Score ordered pairs, so that an arrow the wrong way round is both false and missed."""
-    between = ~np.eye(len(truth), dtype=bool)
+    between = between_taxa(len(truth))
     real, found = (truth != 0) & between, arrows.reported & between
     right, one_way = real & found, real & ~real.T & (found | found.T)
 

@@ -14,7 +14,7 @@ from core.ecology.diversity import INDICES, alpha_diversity
 from core.ecology.ordination import ORDINATION, Ordination, OrdinationParams
 from core.preprocess.conditions import column_named, is_measurement, samples_where
 from core.preprocess.contaminants import contaminant_scores
-from core.preprocess.filters import default_prevalence
+from core.preprocess.filters import least_prevalence
 from core.preprocess.groups import grouping_columns, groups_of, repeated_measures
 from core.preprocess.prepare import DataParams, clean
 from core.preprocess.ranks import at_rank
@@ -60,8 +60,7 @@ class Overview:
     @property
     def min_prevalence(self) -> int:
         """The prevalence filter that later analyses will apply."""
-        chosen = self.params.min_prevalence
-        return default_prevalence(self.dataset.n_samples) if chosen is None else chosen
+        return least_prevalence(self.dataset.n_samples, self.params.min_prevalence)
 
     @property
     def notices(self) -> list[str]:

@@ -6,61 +6,21 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
-from core.base.analysis import Analysis, Context
 from core.base.arrays import Flags
 from core.base.dataset import Dataset
-from core.base.errors import InputError, counted, taxa_count
+from core.base.errors import counted, taxa_count
 from core.base.network import Network
 from core.base.params import Params
+from core.networks.cut import Cut, CutParams
 from core.networks.plan import (
-    ConsensusParams,
     NetworkParams,
-    Plan,
     left_out_sentences,
-    plan_consensus,
 )
-from core.networks.stability import CONSENSUS_NAME, STABILITY, Stability, StabilityParams
-from core.networks.tally import Cut, MethodError, VoteParams
+from core.networks.stability import CONSENSUS_NAME, Stability
 from core.networks.topology import CENTRALITIES, Topology, describe, top_share
-from core.networks.vote import VOTE, Vote
+from core.networks.vote import Vote
 from core.networks.voters import blocs, voter_title
-from core.preprocess.covariates import adjusted
-
-
-class CutParams(Params):
-    min_votes: int | None = Field(
-        None,
-        title="Methods that must agree",
-        description="Near-copies count as one. Empty: under “published”, more than half.",
-    )
-    min_probability: float | None = Field(
-        None,
-        ge=0,
-        le=1,
-        title="Least probability",
-        description="Of an edge being real. Empty: the cut with the best expected F1.",
-    )
-    min_frequency: float = Field(
-        0,
-        ge=0,
-        le=1,
-        title="Least frequency",
-        description="The share of the stability subsamples that must have an edge.",
-    )
-
-    def check(self, voters: int, preset: str, subsamples: int) -> None:
-        """Refuse a threshold that such a run cannot meet."""
-        if self.min_votes not in (None, *range(1, voters + 1)):
-            raise InputError(
-                f"With {counted(voters, 'independent method')} voting, the number that must agree "
-                f"can be 1 to {voters}, not {self.min_votes}."
-            )
-        if self.min_probability and preset == "published":
-            raise InputError("The published preset gives no probabilities. Use “recommended”.")
-        if self.min_frequency and not subsamples:
-            raise InputError("A least frequency needs stability subsamples (--stability 50).")
 
 
 @dataclass(frozen=True, eq=False)
@@ -280,37 +240,3 @@ class Consensus:
         if "probability" in pairs:
             text += f" About {pairs['probability'].mean():.0%} are expected to be direct links."
         return text
-
-
-def _consensus(dataset: Dataset, params: ConsensusParams, context: Context) -> Consensus:
-    return consensus_of(plan_consensus(dataset, params), params, context, params.stability)
-
-
-def consensus_of(
-    plan: Plan, params: NetworkParams, context: Context, subsamples: int = 0
-) -> Consensus:
-    """Carry out a plan, going on without any method that breaks down."""
-    settings, left_out = dict(plan.settings), dict(plan.left_out)
-    table = plan.dataset
-    if plan.covariates is not None:
-        table = adjusted(table, plan.covariates, context.rng)
-    while settings:
-        request = VoteParams(
-            settings={name: chosen.model_dump() for name, chosen in settings.items()},
-            published=params.preset == "published",
-            given=plan.given,
-        )
-        repeats = StabilityParams(vote=request, subsamples=subsamples)
-        try:
-            vote = context.run(VOTE, table, request)
-            stability = context.run(STABILITY, table, repeats) if subsamples else None
-        except MethodError as failure:
-            left_out[failure.name] = failure.reason
-            del settings[failure.name]
-        else:
-            found = (vote, vote.cut, context.seed, stability)
-            return Consensus(plan.dataset, params, settings, left_out, *found)
-    raise InputError(" ".join(left_out_sentences(left_out)))
-
-
-CONSENSUS = Analysis("consensus", _consensus, ConsensusParams, cached=False)

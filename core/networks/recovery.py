@@ -6,6 +6,7 @@ from scipy.spatial.distance import jensenshannon
 
 from core.base.arrays import Floats, Ints
 from core.base.network import Network
+from core.networks.topology import plain_graph
 from core.numerics.paths import path_sums
 
 _BETWEENNESS_BINS = 10
@@ -55,18 +56,12 @@ def _areas(ranked: Network, truth: Network, pairs: int) -> dict[str, float]:
 def _distributions(network: Network) -> dict[str, Ints]:
     """Return whole numbers: degrees, betweenness in tenths of its log range, and path lengths."""
     size = len(network.taxa)
-    graph: rx.PyGraph[int, None] = rx.PyGraph()
-    graph.add_nodes_from(range(size))
-    graph.add_edges_from_no_data(
-        list(zip(network.source.tolist(), network.target.tolist(), strict=True))
-    )
+    steps = rx.distance_matrix(plain_graph(network.source, network.target, size))  # 0: no path
     betweenness: Floats = np.log1p(path_sums(size, network.source, network.target)[0])
     return {
-        "degree": np.bincount(np.concatenate([network.source, network.target]), minlength=size),
+        "degree": network.degrees,
         "betweenness": np.ceil(_BETWEENNESS_BINS * betweenness / np.log(size**2 / 2)).astype(int),
-        "path_length": rx.distance_matrix(graph)[np.triu_indices(size, 1)].astype(
-            int
-        ),  # 0: no path
+        "path_length": steps[np.triu_indices(size, 1)].astype(int),
     }
 
 

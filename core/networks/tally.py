@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from core.base.analysis import Context
-from core.base.arrays import Flags
 from core.base.dataset import Dataset
 from core.base.network import Network
 from core.base.params import Params
+from core.networks.cut import Cut
 from core.networks.evidence import EVIDENCE
 from core.networks.given import GivenNetwork
 from core.networks.methods import METHODS
@@ -25,24 +25,6 @@ class VoteParams(Params):
     settings: dict[str, dict[str, Any]]
     published: bool
     given: tuple[GivenNetwork, ...] = ()
-
-
-@dataclass(frozen=True)
-class Cut:
-    """What a pair needs in order to be reported. Near-copies have one vote between them."""
-
-    min_votes: int = 1
-    min_probability: float = 0
-    min_frequency: float = 0
-
-    def keeps(self, pairs: pd.DataFrame) -> Flags:
-        kept = pairs["independent_votes"] >= self.min_votes
-        for column, least in (
-            ("probability", self.min_probability),
-            ("frequency", self.min_frequency),
-        ):
-            kept &= pairs[column] >= least if least else True
-        return kept.to_numpy()
 
 
 @dataclass(frozen=True)

@@ -55,10 +55,8 @@ def thresholded_network(
     context.progress(0.4, "Testing")
     r = correlation[np.triu_indices(dataset.n_taxa, 1)]
     p_values = betainc((dataset.n_samples - 2) / 2, 0.5, 1 - r**2)
-    rule, least = (
-        f"Correlations had to pass a false discovery rate of {params.fdr:g}",
-        params.threshold,
-    )
+    rule = f"Correlations had to pass a false discovery rate of {params.fdr:g}"
+    least = params.threshold
     if params.cut == "random-matrix":
         found, tested = random_matrix_threshold(correlation)
         least = max(least, found)

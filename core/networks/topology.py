@@ -33,6 +33,13 @@ class Topology:
     nodes: pd.DataFrame
 
 
+def plain_graph(source: Ints, target: Ints, size: int) -> "rx.PyGraph[int, None]":
+    graph: rx.PyGraph[int, None] = rx.PyGraph()
+    graph.add_nodes_from(range(size))
+    graph.add_edges_from_no_data(list(zip(source.tolist(), target.tolist(), strict=True)))
+    return graph
+
+
 def describe(taxa: list[str], source: Ints, target: Ints, *, scale_closeness: bool) -> Topology:
     """Measure a graph, with the definitions of R's igraph.
 
@@ -40,10 +47,7 @@ def describe(taxa: list[str], source: Ints, target: Ints, *, scale_closeness: bo
     isolated pair above every hub. `scale_closeness` weighs it by the component's size instead
     (Wasserman and Faust).
     """
-    edges = list(zip(source.tolist(), target.tolist(), strict=True))
-    graph: rx.PyGraph[int, None] = rx.PyGraph()
-    graph.add_nodes_from(range(len(taxa)))
-    graph.add_edges_from_no_data(edges)
+    graph = plain_graph(source, target, len(taxa))
     degree = np.bincount(np.concatenate([source, target]), minlength=len(taxa))
 
     betweenness, reach, distance = path_sums(len(taxa), source, target)
@@ -59,9 +63,9 @@ def describe(taxa: list[str], source: Ints, target: Ints, *, scale_closeness: bo
         "module": modules,
     }
     summary = {
-        "edges": len(edges),
+        "edges": len(source),
         "connected_taxa": int(np.count_nonzero(degree)),
-        "path_length": distance.sum() / reach.sum() if edges else math.nan,
+        "path_length": distance.sum() / reach.sum() if len(source) else math.nan,
         "transitivity": rx.transitivity(graph) if degree.max() > 1 else math.nan,
         "mean_degree": degree.mean(),
         "modularity": modularity,
@@ -77,7 +81,7 @@ def diameter_and_clustering(source: Ints, target: Ints, size: int) -> tuple[floa
     degree = links.sum(axis=0)
     closed, pairs = ((links @ links) * links).sum(axis=0), degree * (degree - 1)
     clustering = np.mean(closed[pairs > 0] / pairs[pairs > 0]) if pairs.any() else math.nan
-    return rx.distance_matrix(rx.PyGraph.from_adjacency_matrix(links)).max(), float(clustering)
+    return rx.distance_matrix(plain_graph(source, target, size)).max(), float(clustering)
 
 
 def top_share(scores: Floats, share: float = TOP_SHARE) -> Flags:

@@ -11,7 +11,8 @@ from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted
 from core.base.network import Network
-from core.networks.consensus import Consensus, consensus_of
+from core.networks.analysis import consensus_of
+from core.networks.consensus import Consensus
 from core.networks.layout import lay_out
 from core.networks.plan import NetworkParams, method_settings, plan_network
 from core.networks.recovery import recovery_scores

@@ -7,8 +7,9 @@ import numpy as np
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
+from core.networks.cut import Cut
 from core.networks.layout import lay_out
-from core.networks.tally import CONSENSUS_TASK, Cut, Tally, VoteParams, tally
+from core.networks.tally import CONSENSUS_TASK, Tally, VoteParams, tally
 from core.networks.topology import Topology, describe
 from core.networks.voters import blocs
 

@@ -15,8 +15,6 @@ def r_hat(draws: Floats) -> Floats:
     pooled = draws[:, : 2 * half].reshape(2 * len(draws) * half, -1)
     ranks = pooled.argsort(axis=0, kind="stable").argsort(axis=0)
     scores = ndtri((ranks + 0.625) / (len(ranks) + 0.25)).reshape(2 * len(draws), half, -1)
-    within, between = (
-        scores.var(axis=1, ddof=1).mean(axis=0),
-        scores.mean(axis=1).var(axis=0, ddof=1),
-    )
+    within = scores.var(axis=1, ddof=1).mean(axis=0)
+    between = scores.mean(axis=1).var(axis=0, ddof=1)
     return np.sqrt((half - 1) / half + between / within)

@@ -23,10 +23,8 @@ def tree_importance(columns: RankedColumns, labels: Flags, rng: np.random.Genera
 
 def forest_importance(columns: RankedColumns, labels: Flags, rng: np.random.Generator) -> Floats:
     """Grow trees on bootstrap samples, each split choosing among √p columns."""
-    weights, growth = (
-        bootstrap(np.arange(len(labels)), TREES, rng),
-        Growth(int(len(columns) ** 0.5)),
-    )
+    weights = bootstrap(np.arange(len(labels)), TREES, rng)
+    growth = Growth(int(len(columns) ** 0.5))
     return Trees.grown(columns, labels[:, None] * 1.0, weights, growth, rng).importance(
         len(columns)
     )

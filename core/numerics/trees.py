@@ -108,3 +108,16 @@ def bootstrap(subjects: Ints, count: int, rng: np.random.Generator) -> Floats:
     drawn = rng.integers(size, size=(count, size)) + size * np.arange(count)[:, None]
     times = np.bincount(drawn.ravel(), minlength=count * size).reshape(count, size)
     return times[:, codes].astype(float)
+
+
+def are_sound(roots: Ints, left: Ints, column: Ints, threshold: Floats, *, n_columns: int) -> bool:
+    """Check trees from a file, since `find_leaves` checks no index itself and could circle."""
+    nodes = np.arange(len(left))
+    return bool(
+        all(array.dtype == np.int32 and array.ndim == 1 for array in (roots, left, column))
+        and threshold.dtype == np.float32
+        and column.shape == threshold.shape == nodes.shape
+        and 0 <= roots.min() <= roots.max() < len(nodes)
+        and 0 <= column.min() <= column.max() < n_columns
+        and ((left == NO_CHILD) | ((left > nodes) & (left < len(nodes) - 1))).all()
+    )

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from core.base.arrays import Floats
 from core.dynamics.analysis import Dynamics
+from core.dynamics.arrows import between_taxa
 from core.dynamics.forecast import FORECASTERS, HORIZONS
 from core.dynamics.trial import SeriesTrial
 from core.plots.scene import Scene, graph_scene, named_groups
@@ -111,10 +112,8 @@ def trajectory_figure(result: Dynamics, subject: int, taxon: int, horizon: str) 
 
 def matrix_figure(weights: Floats, labels: list[str]) -> go.Figure:
     """Draw a row for each affected taxon. A few large cells do not set the scale."""
-    names, limit = (
-        [plain(label) for label in labels],
-        float(np.quantile(np.abs(weights), 0.95)) or 1,
-    )
+    names = [plain(label) for label in labels]
+    limit = float(np.quantile(np.abs(weights), 0.95)) or 1
     cells = {
         "type": "heatmap",
         "x": names,
@@ -149,7 +148,7 @@ def transitions_figure(transitions: pd.DataFrame) -> go.Figure:
 def truth_figure(trial: SeriesTrial, found: Dynamics) -> go.Figure:
     """Mark the true arrows, the found ones, and the false."""
     taxa = np.array(trial.dataset.taxa)
-    real, reported = (trial.truth != 0) & ~np.eye(len(taxa), dtype=bool), found.consensus.reported
+    real, reported = (trial.truth != 0) & between_taxa(len(taxa)), found.consensus.reported
     kinds = (
         ("Found", real & reported, ACCENT, "square"),
         ("Missed", real & ~reported, MUTED, "square"),

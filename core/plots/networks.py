@@ -11,7 +11,7 @@ from core.networks.consensus import Consensus
 from core.networks.voters import voter_title
 from core.plots.overlap import upset_figure
 from core.plots.scene import LABEL_PIXELS, Scene
-from core.plots.theme import ACCENT, INK, MUTED, figure, plain, points
+from core.plots.theme import ACCENT, INK, LEGEND_ABOVE, MUTED, axis, figure, plain, points
 from core.preprocess.transforms import clr
 
 _DASHES = {"solid": "solid", "dashed": "5px,3px", "dotted": "1.5px,3px"}
@@ -162,7 +162,7 @@ def pair_figure(result: Consensus, first: int, second: int) -> go.Figure:
     return figure(
         traces,
         font={"size": 11},
-        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
-        xaxis={"title": {"text": x_title}},
-        yaxis={"title": {"text": y_title}},
+        legend=LEGEND_ABOVE,
+        xaxis=axis(x_title),
+        yaxis=axis(y_title),
     )

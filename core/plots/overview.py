@@ -10,7 +10,17 @@ from core.base.arrays import Floats, Ints
 from core.ecology.diversity import INDICES
 from core.ecology.ordination import Ordination
 from core.ecology.overview import OTHER_TAXA, Overview
-from core.plots.theme import ACCENT, GRID, INK, MUTED, class_colours, figure, plain
+from core.plots.theme import (
+    ACCENT,
+    GRID,
+    INK,
+    LEGEND_ABOVE,
+    MUTED,
+    axis,
+    class_colours,
+    figure,
+    plain,
+)
 from core.preprocess.conditions import is_measurement
 
 _MOST_BARS = 300
@@ -33,10 +43,8 @@ def depth_figure(overview: Overview) -> go.Figure:
         barmode="stack",
         bargap=0.05,
         legend=_legend(overview),
-        xaxis={
-            "title": {"text": "Reads in the sample" if counts else "Sum of the sample's values"}
-        },
-        yaxis={"title": {"text": "Samples"}},
+        xaxis=axis("Reads in the sample" if counts else "Sum of the sample's values"),
+        yaxis=axis("Samples"),
     )
 
 
@@ -53,9 +61,9 @@ def prevalence_figure(overview: Overview) -> go.Figure:
         ],
         barmode="stack",
         bargap=0.05,
-        legend={"orientation": "h", "y": 1, "yanchor": "bottom", "traceorder": "normal"},
-        xaxis={"title": {"text": "Samples in which the taxon is found"}},
-        yaxis={"title": {"text": "Taxa"}},
+        legend=LEGEND_ABOVE | {"traceorder": "normal"},
+        xaxis=axis("Samples in which the taxon is found"),
+        yaxis=axis("Taxa"),
     )
 
 
@@ -126,7 +134,7 @@ def diversity_figure(overview: Overview, index: str = "shannon") -> go.Figure:
             "title": {"text": "Table" if several else plain(overview.outcome or "")},
             "type": "category",
         },
-        yaxis={"title": {"text": INDICES[index]}},
+        yaxis=axis(INDICES[index]),
     )
 
 
@@ -163,7 +171,7 @@ def ordination_figure(overview: Overview, ordination: Ordination) -> go.Figure:
     return figure(
         traces,
         legend={"title": {"text": plain(overview.outcome or "")}},
-        xaxis={"title": {"text": x_title}},
+        xaxis=axis(x_title),
         yaxis={"title": {"text": y_title}, "scaleanchor": "x"},
     )
 

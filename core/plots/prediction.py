@@ -10,6 +10,7 @@ from core.base.arrays import Flags, Floats
 from core.plots.theme import (
     ACCENT,
     LEGEND_ABOVE,
+    MOST_ROWS,
     MUTED,
     PALETTE,
     axis,
@@ -21,7 +22,6 @@ from core.plots.theme import (
 )
 from core.prediction.result import MAJORITY, MEASURE_TITLES, METADATA, SHUFFLED, Prediction
 
-SHOWN_INPUTS = 20
 _COLOURS = {MAJORITY: MUTED, SHUFFLED: MUTED, METADATA: PALETTE[1]}
 _MOST_POINTS = 400
 
@@ -151,7 +151,7 @@ def _intervals(middle: pd.Series, table: pd.DataFrame) -> dict[str, Any]:
 
 
 def importance_figure(result: Prediction) -> go.Figure:
-    shown = result.importance.head(SHOWN_INPUTS)
+    shown = result.importance.head(MOST_ROWS)
     is_network = result.final.sampling is not None
     return ranked_bars(
         shown["label"],

@@ -13,12 +13,11 @@ from core.cst.model import Model
 from core.numerics.classification import MEASURES
 from core.plots.theme import (
     ACCENT,
-    GRID,
     INK,
     LEGEND_ABOVE,
     MUTED,
-    NEGATIVE,
     PALETTE,
+    axis,
     class_colours,
     figure,
     plain,
@@ -38,39 +37,9 @@ def loss_figure(losses: Curve | Floats) -> go.Figure:
             {"x": np.arange(len(curve)) + 1, "y": curve, "name": name, "mode": "lines"}
             for name, curve in zip(("Training samples", "Tuning samples"), curves, strict=True)
         ),
-        xaxis={"title": {"text": "Epoch"}},
+        xaxis=axis("Epoch"),
         yaxis={"title": {"text": "Loss (cross-entropy)"}, "rangemode": "tozero"},
         legend=LEGEND_ABOVE,
-    )
-
-
-def confusion_figure(counts: Ints, sizes: Ints, types: list[str], *, difference: bool) -> go.Figure:
-    """Draw counts by true and predicted type, shaded as a share of the true type's `sizes`."""
-    shade = counts / np.maximum(sizes, 1)[:, None]
-    scale: dict[str, Any] = {"colorscale": [[0, "white"], [1, ACCENT]], "zmin": 0, "zmax": 1}
-    if difference:
-        shade = np.where(np.eye(len(types), dtype=bool), shade, -shade)
-        scale = {"colorscale": [[0, NEGATIVE], [0.5, "white"], [1, ACCENT]], "zmid": 0}
-    names = [plain(name) for name in types]
-    trace = {
-        "type": "heatmap",
-        "x": names,
-        "y": names,
-        "z": np.sign(shade) * np.sqrt(np.abs(shade)),
-        "text": [[f"{n:{'+' * difference}d}" if n else "" for n in row] for row in counts],
-        "texttemplate": "%{text}",
-        "textfont": {"size": 11},
-        "hovertemplate": "%{y} called %{x}: %{text}<extra></extra>",
-        "showscale": False,
-        "xgap": 1,
-        "ygap": 1,
-    }
-    axis = {"type": "category", "showgrid": False, "fixedrange": True, "dtick": 1}
-    return figure(
-        [trace | scale],
-        plot_bgcolor=GRID,
-        xaxis=axis | {"title": {"text": "Predicted type"}},
-        yaxis=axis | {"title": {"text": "True type"}, "autorange": "reversed"},
     )
 
 
@@ -85,7 +54,7 @@ def search_figure(model: Model) -> go.Figure:
         showlegend=False,
         xaxis=x_axis | {"domain": [0, 0.44]},
         xaxis2=x_axis | {"domain": [0.56, 1]},
-        yaxis={"title": {"text": "Mean silhouette"}},
+        yaxis=axis("Mean silhouette"),
         yaxis2={
             "title": {"text": "Variance left within types"},
             "anchor": "x2",
@@ -152,7 +121,7 @@ def perturbation_figure(model: Model, top: Ints, measure: str, column: int) -> g
     }
     return figure(
         [bars],
-        xaxis={"title": {"text": f"Fall in {MEASURE_TITLES[measure]} (± 1 SD over shuffles)"}},
+        xaxis=axis(f"Fall in {MEASURE_TITLES[measure]} (± 1 SD over shuffles)"),
         yaxis={"autorange": "reversed", "type": "category", "dtick": 1},
     )
 
@@ -174,7 +143,7 @@ def type_counts_figure(result: Classification) -> go.Figure:
         barmode="stack",
         showlegend=False,
         xaxis={"title": {"text": "Type (pale: ambiguous)"}, "type": "category"},
-        yaxis={"title": {"text": "Samples"}},
+        yaxis=axis("Samples"),
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from core.base.arrays import Floats
+from core.base.arrays import Floats, Ints
 
 FONT = "Open Sans, Segoe UI, Helvetica, Arial, sans-serif"
 INK, GRID, MUTED, ACCENT = "#1f2a30", "#e6eaec", "#b4bcc2", "#0b6477"
@@ -19,6 +19,7 @@ PALETTE = (
     *("#332288", "#999933", "#882255", "#f0e442", "#117733", "#aa4499", "#444444"),
 )
 LIGHT_SCALE = [[0, "#f4f7f8"], [1, "#5fb3c2"]]  # dark text can be read on all of it
+MOST_ROWS = 20  # of a figure that ranks names
 LEGEND_ABOVE = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
 PLOT_CONFIG = {
     "responsive": True,
@@ -95,10 +96,8 @@ def interval_figure(
     colours: Sequence[str] = (ACCENT, PALETTE[1], MUTED),
 ) -> go.Figure:
     """Draw a row for each name, from estimates with their low and high ends, in coloured series."""
-    rows, places = (
-        np.array([*map(plain, names)]),
-        np.array([*series] if series is not None else [""] * len(ends)),
-    )
+    rows = np.array([*map(plain, names)])
+    places = np.array([*series] if series is not None else [""] * len(ends))
     traces = []
     for name, colour in zip(dict.fromkeys(places.tolist()), cycle(colours)):
         middle, low, high = ends[places == name].T.round(4)
@@ -133,31 +132,40 @@ def interval_figure(
     )
 
 
-def table_figure(counts: Floats, classes: Iterable[object], rows: str, columns: str) -> go.Figure:
-    """Draw a square table of counts, shading each cell by its share of its row."""
-    names, shares = (
-        [*map(plain, classes)],
-        counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9),
-    )
+def table_figure(
+    counts: Floats | Ints,
+    classes: Iterable[object],
+    rows: str,
+    columns: str,
+    *,
+    sizes: Ints | None = None,
+) -> go.Figure:
+    """Draw a square table of counts, shading each cell by its share of its row.
+
+    With each row's size, the counts are differences, in which more on the diagonal is better.
+    """
+    names, signed = [*map(plain, classes)], sizes is not None
+    shade = counts / np.maximum(counts.sum(axis=1) if sizes is None else sizes, 1e-9)[:, None]
+    scale: dict[str, Any] = {"colorscale": LIGHT_SCALE, "zmin": 0, "zmax": 1}
+    if signed:
+        shade = np.where(np.eye(len(names), dtype=bool), shade, -shade)
+        scale = {"colorscale": [[0, NEGATIVE], [0.5, LIGHT_SCALE[0][1]], LIGHT_SCALE[1]], "zmid": 0}
     cells = {
         "type": "heatmap",
         "x": names,
         "y": names,
-        "z": shares.tolist(),
-        "text": counts.round(1).tolist(),
+        "z": np.sign(shade) * np.sqrt(np.abs(shade)),
+        "text": [[f"{n:{'+' * signed}g}" if n else "" for n in row] for row in counts.round(1)],
         "texttemplate": "%{text}",
-    }
-    style = {
-        "colorscale": LIGHT_SCALE,
-        "zmin": 0,
-        "zmax": 1,
+        "textfont": {"size": 12},
+        "hovertemplate": "%{y} → %{x}: %{text}<extra></extra>",
         "showscale": False,
-        "hoverinfo": "x+y+text",
         "xgap": 2,
         "ygap": 2,
     }
+    fixed = {"type": "category", "showgrid": False, "fixedrange": True, "dtick": 1}
     return figure(
-        [cells | style],
-        xaxis=axis(columns, type="category"),
-        yaxis=axis(rows, type="category", autorange="reversed"),
+        [cells | scale],
+        xaxis=axis(columns, **fixed),
+        yaxis=axis(rows, autorange="reversed", **fixed),
     )

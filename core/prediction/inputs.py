@@ -15,7 +15,7 @@ from core.prediction.settings import Pipeline
 from core.prediction.target import OUTCOME
 from core.prediction.taxon_sets import chosen_taxa
 from core.preprocess.columns import ColumnCoding
-from core.preprocess.filters import default_prevalence
+from core.preprocess.filters import least_prevalence
 from core.preprocess.preparations import Preparation
 
 DIVERSITY = "Diversity: "
@@ -36,7 +36,7 @@ def with_diversity(dataset: Dataset) -> Dataset:
 
 def common_taxa(dataset: Dataset, min_prevalence: int | None) -> Ints:
     """Return the positions of the taxa that pass the filter, in the order of their names."""
-    least = default_prevalence(dataset.n_samples) if min_prevalence is None else min_prevalence
+    least = least_prevalence(dataset.n_samples, min_prevalence)
     order = dataset.taxonomy.index.argsort()
     kept = order[dataset.prevalence[order] >= max(least, 1)]
     if not len(kept):

@@ -11,8 +11,7 @@ import pandas as pd
 
 from core.io.array_file import OUTCOME_MODEL, Arrays, packed, unpacked
 from core.io.files import load_bytes, naming
-from core.numerics.tree_growth import NO_CHILD
-from core.numerics.trees import Trees
+from core.numerics.trees import are_sound
 from core.prediction.outcome_model import About, OutcomeModel
 from core.prediction.parts import Boosted, Forest, Part
 from core.prediction.predictor import Predictor
@@ -78,12 +77,14 @@ def _model(description: dict[str, Any], arrays: Arrays) -> OutcomeModel:
 
 
 def _try_out(model: OutcomeModel) -> None:
-    """Raise an error unless the parts fit together. The trees' kernel checks no index itself."""
+    """Raise an error unless the parts fit together."""
     encoding, about = model.predictor.encoding, model.about
     size = len(encoding.used) + len(encoding.columns.inputs)
     trees = [part.trees for part in model.predictor.parts if isinstance(part, Forest | Boosted)]
     is_sound = model.mean_shares.shape == (len(about.taxa),) and all(
-        _is_sound(t, size) for t in trees
+        len(t.roots) <= _MOST_TREES
+        and are_sound(t.roots, t.left, t.column, t.threshold, n_columns=size)
+        for t in trees
     )
     if not is_sound or not len(encoding.used) <= encoding.table_sizes.sum() == len(
         encoding.common
@@ -95,21 +96,3 @@ def _try_out(model: OutcomeModel) -> None:
         found = model.predict(np.ones((1, len(about.taxa))), totals, blank)[0]
     if found.shape != (1, len(about.classes) or 1) or not np.isfinite(found).all():
         raise ValueError("it predicts something else")
-
-
-def _is_sound(trees: Trees, n_inputs: int) -> bool:
-    nodes = np.arange(len(trees.left))
-    return bool(
-        all(
-            array.dtype == np.int32 and array.ndim == 1
-            for array in (trees.roots, trees.left, trees.column)
-        )
-        and len(trees.roots) <= _MOST_TREES
-        and trees.threshold.dtype == np.float32
-        and trees.column.shape == trees.threshold.shape == nodes.shape
-        and 0 <= trees.roots.min() <= trees.roots.max() < len(nodes)
-        and 0 <= trees.column.min() <= trees.column.max() < n_inputs
-        and (
-            (trees.left == NO_CHILD) | ((trees.left > nodes) & (trees.left < len(nodes) - 1))
-        ).all()
-    )

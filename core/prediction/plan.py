@@ -18,13 +18,11 @@ from core.preprocess.preparations import NORMALISATIONS, ZEROS, needs_counts
 from core.preprocess.prepare import clean
 from core.preprocess.ranks import at_rank
 
-SEARCH_TASK, MODEL_TASK, SHUFFLED_TASK, METADATA_TASK, FINAL_TASK = (
-    "Model selection",
-    "Held-out scores",
-    "Shuffled labels",
-    "Metadata alone",
-    "Final model",
-)
+SEARCH_TASK = "Model selection"
+MODEL_TASK = "Held-out scores"
+SHUFFLED_TASK = "Shuffled labels"
+METADATA_TASK = "Metadata alone"
+FINAL_TASK = "Final model"
 AS_GIVEN = "as given"
 _USUAL_RANKS = ("phylum", "order", "genus")
 _LARGE_STUDY, _SMALL_CLASS = 1000, 15

@@ -92,10 +92,8 @@ class Rows:
         rows = self[np.append(np.arange(size), originals)]
         cells = np.unique([classes, groups], axis=1, return_inverse=True)[1]
         for cell in np.unique(cells):
-            members, copies = (
-                self.values[cells == cell],
-                size + np.flatnonzero(cells[originals] == cell),
-            )
+            members = self.values[cells == cell]
+            copies = size + np.flatnonzero(cells[originals] == cell)
             noise = rng.normal(
                 members.mean(axis=0), members.std(axis=0), (len(copies), members.shape[1])
             )

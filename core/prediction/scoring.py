@@ -18,6 +18,10 @@ _RESAMPLES = 1000
 _BOUNDS = {"r2": (-np.inf, 1), "rmse": (0, np.inf), "mape": (0, np.inf)}
 
 
+def measures_of(is_number: bool) -> tuple[str, ...]:
+    return NUMBER_MEASURES if is_number else CLASS_MEASURES
+
+
 def resampling_weights(subjects: Ints, rng: np.random.Generator) -> Floats:
     """Weight the samples equally, and then by each of many bootstraps of whole subjects."""
     return np.vstack([np.ones(len(subjects)), bootstrap(subjects, _RESAMPLES, rng)])
@@ -35,7 +39,7 @@ def resampled_scores(held_out: HeldOut, weights: Floats) -> Floats:
 
 def score_table(scores: dict[str, Floats], is_number: bool) -> pd.DataFrame:
     """Give each model's measures and their 95% intervals. The other kind's measures are empty."""
-    measures, rows = NUMBER_MEASURES if is_number else CLASS_MEASURES, {}
+    measures, rows = measures_of(is_number), {}
     for name, resampled in scores.items():
         row = rows[name] = dict(zip(measures, resampled[:, 0], strict=True))
         for measure, values in zip(measures, resampled, strict=True):

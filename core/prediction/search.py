@@ -7,10 +7,9 @@ import pandas as pd
 
 from core.base.analysis import Context
 from core.base.dataset import Dataset
-from core.numerics.scores import CLASS_MEASURES, NUMBER_MEASURES
 from core.prediction.choice_tree import Choice, choice_tree
 from core.prediction.plan import SEARCH_TASK, Candidate, Plan
-from core.prediction.scoring import resampled_scores
+from core.prediction.scoring import measures_of, resampled_scores
 from core.prediction.validation import VALIDATION, HeldOut, ValidationParams
 
 FACTORS = ("rank", "model", "augment", "normalisation", "zeros")
@@ -51,8 +50,7 @@ def search(plan: Plan, context: Context) -> tuple[Search, HeldOut]:
         task.progress(1)
     is_number, once = not plan.target.classes, np.ones((1, len(plan.target.truth)))
     scores = pd.DataFrame(
-        [resampled_scores(run, once)[:, 0] for run in runs],
-        columns=NUMBER_MEASURES if is_number else CLASS_MEASURES,
+        [resampled_scores(run, once)[:, 0] for run in runs], columns=measures_of(is_number)
     )
     factors = pd.DataFrame(
         [{"rank": rank} | pipeline.model_dump() for rank, pipeline in plan.candidates]

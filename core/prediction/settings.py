@@ -152,4 +152,4 @@ class PredictParams(DataParams, Pipeline, ClassParams):
 
     @property
     def pipeline(self) -> Pipeline:
-        return Pipeline(**self.model_dump(include=set(Pipeline.model_fields)))
+        return Pipeline.part_of(self)

@@ -73,11 +73,9 @@ def find_target(dataset: Dataset, params: ClassParams, group: str | None) -> Tar
         truth, known = column.to_numpy(float), np.isfinite(column.to_numpy(float))
     else:
         named = groups_of(column).cat
-        truth, known, classes = (
-            named.codes.to_numpy(int),
-            column.notna().to_numpy(),
-            tuple(named.categories),
-        )
+        truth = named.codes.to_numpy(int)
+        known = column.notna().to_numpy()
+        classes = tuple(named.categories)
     unusable = {
         f"with no {quote(column.name)}": column.isna().to_numpy(),
         "in neither class": ~known,

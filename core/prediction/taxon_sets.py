@@ -43,5 +43,4 @@ def chosen_taxa(dataset: Dataset, case: Flags, wanted: TaxonSet, context: Contex
 
 def _degrees(dataset: Dataset, rows: Flags, context: Context) -> Ints:
     samples = replace(dataset, metadata=dataset.metadata[[]]).with_samples(rows)
-    network = context.run(SPRING, samples, SPRING.settings("published", {"transform": "mclr"}))
-    return np.bincount(np.append(network.source, network.target), minlength=dataset.n_taxa)
+    return context.run(SPRING, samples, SPRING.settings("published", {"transform": "mclr"})).degrees

@@ -11,14 +11,14 @@ from core.base.errors import InputError, counted, listing, taxa_count
 PAPER_PREVALENCE = 15
 
 
-def default_prevalence(n_samples: int) -> int:
-    """Return the paper's 15 samples, or a fifth of a study too small for that."""
-    return min(PAPER_PREVALENCE, max(2, math.ceil(n_samples / 5)))
+def least_prevalence(n_samples: int, chosen: int | None = None) -> int:
+    """Unless one is chosen, it is the paper's 15 samples, or a fifth of a smaller study."""
+    return min(PAPER_PREVALENCE, max(2, math.ceil(n_samples / 5))) if chosen is None else chosen
 
 
 def filter_taxa(dataset: Dataset, min_prevalence: int | None) -> Dataset:
     """Drop rare taxa, then constant ones, then copies, then the samples that this empties."""
-    least = default_prevalence(dataset.n_samples) if min_prevalence is None else min_prevalence
+    least = least_prevalence(dataset.n_samples, min_prevalence)
     samples = counted(least, "sample")
     rare = dataset.prevalence < least
     if not rare.any():

@@ -41,3 +41,8 @@ def mclr(values: Floats, least: float | None = None) -> Floats:
     return np.where(
         values > 0, np.round(logs - (logs.min() if least is None else least), 10) + 1, 0
     )
+
+
+def closed(values: Floats) -> Floats:
+    """Return each row as shares of its own sum. An empty row stays empty."""
+    return values / np.maximum(values.sum(axis=1, keepdims=True), 1e-300)

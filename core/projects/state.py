@@ -17,7 +17,7 @@ from core.cst.training import TRAIN
 from core.dynamics.analysis import DYNAMICS
 from core.dynamics.trial import SERIES_TRIAL
 from core.io.study import ReadParams, read_study
-from core.networks.consensus import CONSENSUS
+from core.networks.analysis import CONSENSUS
 from core.networks.trial import TRIAL
 from core.prediction.analysis import PREDICT
 from core.runtime.runner import run

@@ -104,6 +104,27 @@ class Bundle:
         return f"{self.methods} The analysis was made in TaxaLoom {__version__}{seed}."
 
 
+def record_of(
+    command: str,
+    seed: int | None,
+    settings: dict[str, Any],
+    study: Dataset,
+    notes: Sequence[str],
+    other_inputs: Mapping[str, str] = {},
+    **more: Any,
+) -> dict[str, Any]:
+    """Return what `record.json` holds. `other_inputs` are hashes of files beside the study's."""
+    return {
+        "analysis": command,
+        "seed": seed,
+        "settings": settings,
+        **more,
+        "inputs": {**study.inputs, **other_inputs},
+        "reading": study.read_settings,
+        "notes": notes,
+    }
+
+
 class Described(Protocol):
     """A result that can say how it was made. `seed` is None if nothing in it is random."""
 
@@ -133,14 +154,7 @@ def tables_bundle(
         sections,
         methods,
         Recipe(command, result.dataset, changed(result.params) | seed),
-        {
-            "analysis": command,
-            "seed": result.seed,
-            "settings": result.params.model_dump(),
-            "inputs": result.dataset.inputs,
-            "reading": result.dataset.read_settings,
-            "notes": result.notes,
-        },
+        record_of(command, result.seed, result.params.model_dump(), result.dataset, result.notes),
     )
 
 

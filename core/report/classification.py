@@ -8,7 +8,7 @@ from core.io.array_file import FILE_NAME
 from core.io.export import csv_bytes
 from core.plots import state_types as plots
 from core.report import methods_text
-from core.report.bundle import Bundle, Section
+from core.report.bundle import Bundle, Section, record_of
 from core.report.recipe import Recipe, changed
 
 _REPORTED_TAXA = 30
@@ -38,15 +38,15 @@ def classification_bundle(result: Classification) -> Bundle:
             {"model": next(iter(result.model.files), FILE_NAME)} | changed(result.params),
             changed(result.doubt),
         ),
-        record={
-            "analysis": "cst classify",
-            "seed": result.model.about.seed if isinstance(result.model, Model) else None,
-            "model": result.model.name,
-            "settings": result.params.model_dump() | result.doubt.model_dump(),
-            "inputs": result.dataset.inputs | result.model.files,
-            "reading": result.dataset.read_settings,
-            "notes": result.notes,
-        },
+        record=record_of(
+            "cst classify",
+            result.model.about.seed if isinstance(result.model, Model) else None,
+            result.params.model_dump() | result.doubt.model_dump(),
+            result.dataset,
+            result.notes,
+            result.model.files,
+            model=result.model.name,
+        ),
     )
 
 

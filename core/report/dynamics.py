@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from core.base.errors import counted, quote
 from core.dynamics.analysis import CONSENSUS, Dynamics
+from core.dynamics.arrows import between_taxa
 from core.dynamics.methods import METHODS
 from core.dynamics.trial import SeriesTrial
 from core.plots import dynamics as plots
@@ -74,10 +74,8 @@ def trajectory_section(result: Dynamics, subject: int, taxon: int, horizon: str)
 
 def matrix_section(result: Dynamics) -> Section:
     if "glv" in result.arrows:
-        weights, what = (
-            result.arrows["glv"].weight,
-            "Lotka–Volterra's change in growth rate for each unit of the acting taxon",
-        )
+        weights = result.arrows["glv"].weight
+        what = "Lotka–Volterra's change in growth rate for each unit of the acting taxon"
     else:
         weights, what = result.consensus.weight, "The methods' mean evidence"
     text = f"{what}, for every pair, supported or not. Blue promotes and orange inhibits."
@@ -85,7 +83,7 @@ def matrix_section(result: Dynamics) -> Section:
 
 
 def methods_section(result: Dynamics) -> Section:
-    between = ~np.eye(result.dataset.n_taxa, dtype=bool)
+    between = between_taxa(result.dataset.n_taxa)
     rows = [
         (
             METHODS[name].title,

@@ -14,7 +14,7 @@ from core.networks.methods import METHODS
 from core.networks.stability import SHARE
 from core.networks.trial import Trial
 from core.networks.voters import voter_title
-from core.preprocess.filters import default_prevalence
+from core.preprocess.filters import least_prevalence
 from core.preprocess.prepare import DataParams
 from core.selection.result import KeyTaxa
 
@@ -122,10 +122,8 @@ def classification_text(result: Classification) -> str:
     how = f"Yue–Clayton similarity to the centroids {quote(model.name)} ({_VALENCIA_PAPER})"
     if isinstance(model, Model):
         classifier = CLASSIFIERS[result.params.classifier or model.about.classifier].lower()
-        how, unlike = (
-            f"the {classifier} of the model {quote(model.name)}",
-            ", or unlike all training samples,",
-        )
+        how = f"the {classifier} of the model {quote(model.name)}"
+        unlike = ", or unlike all training samples,"
     return (
         f"{counted(result.dataset.n_samples, 'sample')} were classified by {how}. Taxa "
         "were matched "
@@ -161,8 +159,7 @@ def table_sentence(dataset: Dataset, params: DataParams) -> str:
 
 
 def _prevalence(dataset: Dataset, params: DataParams) -> str:
-    least = params.min_prevalence
-    least = default_prevalence(dataset.n_samples) if least is None else least
+    least = least_prevalence(dataset.n_samples, params.min_prevalence)
     return f"Taxa had to occur in {counted(least, 'sample')}."
 
 

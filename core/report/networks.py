@@ -19,7 +19,7 @@ from core.networks.voters import voter_title
 from core.plots.networks import network_figure, overlap_figure, stability_figure
 from core.plots.scene import network_scene
 from core.report import methods_text
-from core.report.bundle import Bundle, Section, formatted
+from core.report.bundle import Bundle, Section, formatted, record_of
 from core.report.recipe import Recipe, changed
 
 CENTRALITY_TITLES = {name: name.capitalize() for name in CENTRALITIES} | {"pagerank": "PageRank"}
@@ -62,15 +62,15 @@ def network_bundle(result: Consensus) -> Bundle:
         ],
         methods=methods_text.network_text(result),
         recipe=Recipe("network", result.dataset, keywords, view),
-        record={
-            "analysis": "network",
-            "seed": result.seed,
-            "settings": network_settings(result),
-            "left_out": result.left_out,
-            "inputs": result.dataset.inputs | {network.file: network.sha256 for network in given},
-            "reading": result.dataset.read_settings,
-            "notes": result.notes,
-        },
+        record=record_of(
+            "network",
+            result.seed,
+            network_settings(result),
+            result.dataset,
+            result.notes,
+            {network.file: network.sha256 for network in given},
+            left_out=result.left_out,
+        ),
     )
 
 

@@ -7,7 +7,7 @@ from core.io.export import csv_bytes
 from core.networks.topology import CENTRALITIES
 from core.plots import selection as plots
 from core.report import methods_text
-from core.report.bundle import Bundle, Section
+from core.report.bundle import Bundle, Section, record_of
 from core.report.networks import CENTRALITY_TITLES, network_keywords, network_settings, tick_table
 from core.report.recipe import Recipe, changed
 from core.selection.group_networks import CLASSES, SHARED
@@ -45,22 +45,20 @@ def selection_bundle(result: KeyTaxa) -> Bundle:
             network_keywords(result.params, result.seed),
             changed(result.thresholds),
         ),
-        record={
-            "analysis": "select",
-            "seed": result.seed,
-            "settings": network_settings(result.groups.networks[0])
-            | result.thresholds.model_dump(),
-            "classes": dict(zip(CLASSES, result.outcome.names, strict=True)),
-            "network_difference": test
+        record=record_of(
+            "select",
+            result.seed,
+            network_settings(result.groups.networks[0]) | result.thresholds.model_dump(),
+            result.dataset,
+            result.notes,
+            classes=dict(zip(CLASSES, result.outcome.names, strict=True)),
+            network_difference=test
             and {
                 "observed": test.observed,
                 "shuffled": test.shuffled.mean(),
                 "p_value": test.p_value,
             },
-            "inputs": result.dataset.inputs,
-            "reading": result.dataset.read_settings,
-            "notes": result.notes,
-        },
+        ),
     )
 
 

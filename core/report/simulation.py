@@ -10,7 +10,7 @@ from core.networks.trial import Recovery, Trial
 from core.networks.voters import voter_title
 from core.plots import simulation as plots
 from core.report import methods_text
-from core.report.bundle import Bundle, Section, formatted
+from core.report.bundle import Bundle, Section, formatted, record_of
 from core.report.networks import network_keywords
 from core.report.recipe import Recipe
 
@@ -43,14 +43,9 @@ def simulation_bundle(trial: Trial) -> Bundle:
         ),
         methods=methods_text.simulation_text(trial),
         recipe=Recipe("simulate", trial.like, network_keywords(trial.params, trial.seed)),
-        record={
-            "analysis": "simulate",
-            "seed": trial.seed,
-            "settings": trial.params.model_dump(),
-            "inputs": trial.like.inputs,
-            "reading": trial.like.read_settings,
-            "notes": trial.notes,
-        },
+        record=record_of(
+            "simulate", trial.seed, trial.params.model_dump(), trial.like, trial.notes
+        ),
     )
 
 

@@ -15,8 +15,9 @@ from core.io.array_file import FILE_NAME
 from core.io.export import csv_bytes
 from core.numerics.classification import MEASURES
 from core.plots import state_types as plots
+from core.plots.theme import table_figure
 from core.report import methods_text
-from core.report.bundle import Bundle, Section
+from core.report.bundle import Bundle, Section, record_of
 from core.report.recipe import Recipe, changed
 from core.simulate.study import NO_STUDY
 
@@ -57,15 +58,14 @@ def model_bundle(model: Model, training: Training | None = None) -> Bundle:
         ],
         methods=methods_text.model_text(model),
         recipe=_recipe(training),
-        record={
-            "analysis": "cst train",
-            "seed": model.about.seed,
-            "settings": model.about.settings,
-            "device": model.about.device,
-            "inputs": training.source.inputs if training else {},
-            "reading": training.source.read_settings if training else {},
-            "notes": training.notes if training else [model.about.trained_on],
-        },
+        record=record_of(
+            "cst train",
+            model.about.seed,
+            model.about.settings,
+            training.source if training else NO_STUDY,
+            training.notes if training else [model.about.trained_on],
+            device=model.about.device,
+        ),
     )
 
 
@@ -111,7 +111,9 @@ def confusion_section(
         text = f"The {title} makes {wrong.sum():,} mistakes, most often calling {true} {called}."
     else:
         text = f"The {title} makes no mistake on these {counts.sum():,} samples."
-    figure = plots.confusion_figure(counts, sizes, model.types, difference=bool(minus))
+    figure = table_figure(
+        counts, model.types, "True type", "Predicted type", sizes=sizes if minus else None
+    )
     return Section("Difference between classifiers" if minus else "Confusion matrix", text, figure)
 
 

@@ -16,10 +16,8 @@ import pandas as pd
 @cache
 def code_version() -> str:
     """Hash everything that a result or its pickle depends on."""
-    digest, core = (
-        hashlib.sha256(f"{np.__version__} {pd.__version__}".encode()),
-        Path(__file__).parents[1],
-    )
+    digest = hashlib.sha256(f"{np.__version__} {pd.__version__}".encode())
+    core = Path(__file__).parents[1]
     for path in sorted([*core.rglob("*.py"), *core.rglob("*.json")]):
         digest.update(path.read_bytes())
     return digest.hexdigest()

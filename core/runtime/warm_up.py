@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from core.cst.classifiers import Forest
 from core.cst.reference import pacmap_coordinates
+from core.dynamics.limits import stepwise
 from core.dynamics.local_similarity import local_similarity
-from core.dynamics.trial import SERIES_TRIAL, SeriesTrialParams
 from core.io.study import ReadParams, read_study
-from core.networks.consensus import CONSENSUS
+from core.networks.analysis import CONSENSUS
 from core.networks.methods import METHODS
 from core.networks.plan import ConsensusParams
 from core.numerics.distances import bray_curtis_rows
@@ -18,7 +17,6 @@ from core.numerics.tree_growth import Growth
 from core.numerics.trees import RankedColumns, Trees
 from core.runtime.runner import run
 from core.simulate.example import example_tables
-from core.simulate.study import NO_STUDY
 
 
 def warm_up() -> None:
@@ -26,16 +24,13 @@ def warm_up() -> None:
     counts = example_tables(n_samples=20)["counts"].iloc[:, :6]
     study = read_study({"counts.csv": counts.to_csv().encode()}, ReadParams())
     run(CONSENSUS, study.dataset, ConsensusParams(methods=tuple(METHODS)), cores=1, cache=False)
-    series = SeriesTrialParams(taxa=4, subjects=1, methods=("limits",), evaluate=True)
-    run(SERIES_TRIAL, NO_STUDY, series, cores=1, cache=False)
+    stepwise(np.eye(2), np.eye(2), 0.0)
     local_similarity(np.eye(2), np.arange(2), 1)
     bray_curtis_rows(np.ones((2, 2)), 0, 2, np.zeros((2, 2)))
     rng, pair = np.random.default_rng(0), np.eye(2)
     shap_values(Trees.grown(RankedColumns.of(pair), pair, pair + 1, Growth(2), rng), pair)
     boosting_importance(RankedColumns.of(pair), np.array([True, False]), rng)
     elastic_net(np.eye(2), np.arange(2.0), np.ones(1))
-    one, zero = np.ones(1, np.float32), np.zeros(1, np.int32)
-    Forest(zero, np.full((1, 2), -1, np.int32), zero, one, zero, one).scores(one[None])
 
 
 def compile_everything() -> None:

@@ -10,7 +10,8 @@ from core.base.analysis import Analysis, Context
 from core.base.arrays import Flags, Floats
 from core.base.dataset import Dataset
 from core.base.params import Params
-from core.networks.consensus import Consensus, consensus_of
+from core.networks.analysis import consensus_of
+from core.networks.consensus import Consensus
 from core.networks.layout import lay_out
 from core.networks.plan import NetworkParams, Plan
 from core.networks.tally import VoteParams, infer, tally

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from core.base.arrays import Floats, Ints
+from core.preprocess.transforms import closed
 
 CountModel = Literal["log-normal", "dirichlet", "zinb", "empirical"]
 Habitat = Literal["soil", "gut"]
@@ -46,7 +47,7 @@ class Community:
         rarity = np.argsort(np.argsort(-typical)) / size
         amounts *= rng.random(shape) >= self.absence * rarity * rng.random(size) ** 0.5
         depths = rng.lognormal(np.log(self.depth), self.depth_spread, len(amounts)).astype(int)
-        return Template(_closed(amounts), depths + 1)
+        return Template(_shares(amounts), depths + 1)
 
 
 HABITATS: dict[Habitat, Community] = {
@@ -60,15 +61,14 @@ def read_counts(
 ) -> Ints:
     """Give each column the distribution of the template's, then draw reads at its depths."""
     depths, typical = rng.choice(template.depths, len(scores)), float(np.median(template.depths))
-    shares = _closed(_MARGINALS[model](scores, template.shares * typical))
+    shares = _shares(_MARGINALS[model](scores, template.shares * typical))
     if model == "dirichlet":
-        shares = _closed(rng.gamma(shares * typical / _READS_PER_CONCENTRATION))
+        shares = _shares(rng.gamma(shares * typical / _READS_PER_CONCENTRATION))
     return rng.multinomial(depths, shares)
 
 
-def _closed(amounts: Floats) -> Floats:
-    amounts = np.where(amounts.any(axis=1, keepdims=True), amounts, 1)
-    return amounts / amounts.sum(axis=1, keepdims=True)
+def _shares(amounts: Floats) -> Floats:
+    return closed(np.where(amounts.any(axis=1, keepdims=True), amounts, 1))
 
 
 def _log_normal(scores: Floats, reads: Floats) -> Floats:

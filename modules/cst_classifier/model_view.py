@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import cast
 
-from htmltools import Tag, TagChild, tags
-from shiny import Inputs, Outputs, Session, module, reactive, render, ui
+from htmltools import TagChild, tags
+from shiny import Inputs, Outputs, Session, module, reactive
 
 from core.cst.model import OVERALL, Model
 from core.cst.settings import CLASSIFIERS, ClassifierName
@@ -13,15 +13,18 @@ from core.plots.state_types import MEASURE_TITLES
 from core.report import training as cards
 from core.report.bundle import Bundle
 from modules.cst_classifier.shelf import Shelved
-from modules.shared.elements import card, note_list
+from modules.shared.elements import header_select
 from modules.shared.results import (
     EVERYTHING,
     download_link,
+    notes_card,
     section_server,
     section_ui,
     serve_downloads,
+    serve_notes,
 )
 from modules.shared.settings_form import Choice
+from modules.shared.visibility import serve_flag, shown_if
 from modules.shared.workspace import present
 
 _FILES = {
@@ -39,23 +42,19 @@ _MEANINGS = {
 }
 
 
-def _select(select_id: str, label: str, choices: dict[str, str] = {}) -> Tag:  # noqa: B006
-    return ui.input_select(
-        select_id, tags.span(label, class_="visually-hidden"), choices, width="auto"
-    )
-
-
 @module.ui
 def accuracy_ui() -> TagChild:
     return [
         section_ui("scores", "Accuracy", 0, *(download_link(n, t) for n, t in _FILES.items())),
-        tags.div(ui.output_text("clustered"), hidden=""),
-        ui.panel_conditional("output.clustered", section_ui("search", "Types by k-means", 300)),
+        shown_if("clustered", section_ui("search", "Types by k-means", 300)),
         section_ui(
             "confusion",
             "Confusion matrix",
             460,
-            controls=[_select("shown", "Classifier"), _select("minus", "Compared with")],
+            controls=[
+                header_select("shown", "Classifier"),
+                header_select("minus", "Compared with"),
+            ],
         ),
         tags.div(
             section_ui("by_type", "Scores by type"),
@@ -63,7 +62,7 @@ def accuracy_ui() -> TagChild:
             class_="pair",
         ),
         section_ui("split", "Split"),
-        card("Notes", ui.output_ui("notes")),
+        notes_card(),
     ]
 
 
@@ -74,14 +73,17 @@ def explanation_ui() -> TagChild:
             "boundary",
             "Decision boundary",
             500,
-            controls=[_select("across", "Taxon across"), _select("up", "Taxon up")],
+            controls=[header_select("across", "Taxon across"), header_select("up", "Taxon up")],
         ),
         section_ui(
             "perturbation",
             "Taxa that decide",
             440,
             download_link("perturbation.csv", "All taxa (CSV)"),
-            controls=[_select("measure", "Measure", MEASURE_TITLES), _select("kind", "Type")],
+            controls=[
+                header_select("measure", "Measure", MEASURE_TITLES),
+                header_select("kind", "Type"),
+            ],
         ),
         section_ui("map", "Map of the types", 500),
     ]
@@ -125,15 +127,9 @@ def model_server(
     def pair() -> list[int]:
         return [int(present(choice()).split()[1]) for choice in (across, up)]
 
-    @outputs(suspend_when_hidden=False)
-    @render.text
-    def clustered() -> str:
-        return "yes" if model().about.clusters else ""
+    serve_flag(outputs, "clustered", lambda: model().about.clusters)
 
-    @render.ui
-    def notes() -> Tag:
-        return note_list(bundle().record["notes"])
-
+    serve_notes(outputs, lambda: bundle().record["notes"])
     section_server("scores", lambda: cards.scores_section(model()), _MEANINGS, "figures")
     section_server("search", lambda: cards.search_section(model()))
     section_server(

@@ -18,17 +18,19 @@ from core.runtime.examples import EXAMPLES, HICKEY, example_files
 from core.runtime.runner import run
 from modules.cst_classifier.shelf import Shelf
 from modules.shared.attachments import restore_and_keep
-from modules.shared.elements import QUIET_BUTTON, card, file_button, menu, note_list, notice
+from modules.shared.elements import QUIET_BUTTON, card, file_button, menu, notice
 from modules.shared.job import Job
 from modules.shared.results import (
     WHOLE_RESULT,
     download_links,
+    notes_card,
     section_server,
     section_ui,
     serve_downloads,
+    serve_notes,
 )
-from modules.shared.run_panel import announce_result, once_there_is_a_result
 from modules.shared.settings_form import at_thresholds, controls
+from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace, present
 
 _FILES = {
@@ -91,7 +93,7 @@ def new_samples_ui() -> TagChild:
             assignments,
             section_ui("overlay", "New samples on the map", 500),
             mapping,
-            card("Notes", ui.output_ui("notes")),
+            notes_card(),
         ),
     ]
 
@@ -195,8 +197,7 @@ def new_samples_server(
 
     @render.ui
     def retraining_status() -> Tag | None:
-        error = retraining.error()
-        return notice("danger", str(error)) if error else retraining.progress_bars()
+        return retraining.progress_or_error()
 
     @render.data_frame[pd.DataFrame]
     def assignments() -> render.DataGrid[pd.DataFrame]:
@@ -249,10 +250,7 @@ def new_samples_server(
     def _keep() -> None:
         shelf.add_training(present(retraining.result()))
 
-    @render.ui
-    def notes() -> Tag:
-        return note_list(present(job.result()).notes or ["Nothing was changed or set aside."])
-
+    serve_notes(outputs, lambda: present(job.result()).notes)
     announce_result(outputs, job.result)
     section_server("counts", lambda: cards.counts_section(view()))
     section_server("overlay", lambda: cards.overlay_section(present(job.result())))

@@ -4,7 +4,7 @@ from functools import partial
 
 import plotly.graph_objects as go
 from htmltools import TagChild, tags
-from shiny import Inputs, Outputs, Session, module, reactive, render, ui
+from shiny import Inputs, Outputs, Session, module, reactive, ui
 
 from core.base.dataset import Dataset
 from core.cst.model import Model
@@ -17,17 +17,17 @@ from modules.cst_classifier.model_view import accuracy_ui, explanation_ui, model
 from modules.cst_classifier.new_samples import new_samples_server, new_samples_ui
 from modules.cst_classifier.shelf import MODELS, Shelf, shelf_controls
 from modules.cst_classifier.training_form import advanced_controls, main_controls, training_form
-from modules.shared.elements import card, example_button
+from modules.shared.elements import card, example_button, tabs
 from modules.shared.pages import Page
 from modules.shared.results import output_plot, render_plot
 from modules.shared.run_panel import (
     Readiness,
+    advanced,
     analysis_page,
-    announce_result,
-    once_there_is_a_result,
     run_buttons,
     run_panel,
 )
+from modules.shared.visibility import announce_result, once_there_is_a_result, serve_flag, shown_if
 from modules.shared.workspace import Workspace, present
 
 _ACCURACY, _WHY, _CLASSIFY = "Accuracy", "Why", "Classify"
@@ -43,21 +43,19 @@ def state_types_ui() -> TagChild:
         tags.h2("Train on the loaded study", class_="sidebar-heading"),
         main_controls(),
         run_buttons(),
-        ui.accordion(ui.accordion_panel("Advanced", *advanced_controls()), open=False),
+        advanced(*advanced_controls()),
         shelf_controls(),
     ]
-    tabs = {
+    contents = {
         _ACCURACY: accuracy_ui("model"),
         _WHY: explanation_ui("model"),
         _CLASSIFY: new_samples_ui("new"),
     }
-    panels = [ui.nav_panel(title, tags.div(tab, class_="stack")) for title, tab in tabs.items()]
     in_use = tags.div(ui.input_select("model", "Model", [], width="auto"), class_="tools in-use")
     results = [
         ui.output_ui("loading"),
-        tags.div(ui.output_text("training"), hidden=""),
-        ui.panel_conditional("output.training", card("Training", output_plot("live_loss", 260))),
-        once_there_is_a_result(in_use, ui.navset_underline(*panels, id="tab")),
+        shown_if("training", card("Training", output_plot("live_loss", 260))),
+        once_there_is_a_result(in_use, tabs(contents)),
     ]
     return analysis_page(sidebar, results)
 
@@ -111,10 +109,7 @@ def state_types_server(
         if entry.training is None:
             ui.update_navset("tab", _CLASSIFY)
 
-    @outputs(suspend_when_hidden=False)
-    @render.text
-    def training() -> str:
-        return "yes" if job.running() else ""
+    serve_flag(outputs, "training", job.running)
 
     @render_plot
     def live_loss() -> go.Figure:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from htmltools import TagChild
-from shiny import Inputs, Outputs, Session, module, reactive, ui
+from shiny import Inputs, Outputs, Session, module, reactive
 
 from core.assembly.analyses import ECOLOGY, EcologyMethod
 from core.base.dataset import Dataset
@@ -14,7 +14,14 @@ from core.preprocess.groups import grouping_columns
 from core.preprocess.prepare import DataParams
 from modules.ecology.results import results_ui, serve_results
 from modules.shared.pages import Page
-from modules.shared.run_panel import Readiness, analysis_page, run_buttons, run_panel, seed_control
+from modules.shared.run_panel import (
+    Readiness,
+    advanced,
+    analysis_page,
+    run_buttons,
+    run_panel,
+    seed_control,
+)
 from modules.shared.settings_form import (
     Choice,
     Several,
@@ -59,14 +66,12 @@ def _tab_ui(method: EcologyMethod) -> TagChild:
         for name in _COLUMNS
         if name in fields
     ]
-    advanced = ui.accordion_panel(
-        "Advanced", *(made[name] for name in _advanced(method.params)), seed_control()
-    )
+    folded = advanced(*(made[name] for name in _advanced(method.params)), seed_control())
     sidebar: list[TagChild] = [
         *columns,
         subject_control(),
         run_buttons(),
-        ui.accordion(advanced, open=False),
+        folded,
     ]
     return analysis_page(sidebar, results_ui(method))
 

@@ -8,21 +8,25 @@ from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
 from core.assembly.analyses import Ecology, EcologyMethod
 from core.assembly.modules import Modules
-from core.plots.assembly import modules_scene
+from core.plots.assembly.modules import modules_scene
 from core.plots.scene import MODULE
-from core.report.assembly import CARDS, FILES, NETWORK, Card, ecology_bundle
+from core.report.assembly.bundle import CARDS, FILES, ecology_bundle
+from core.report.assembly.card import Card
+from core.report.assembly.modules import NETWORK
 from core.report.bundle import Section
-from modules.shared.elements import card, menu, note_list
+from modules.shared.elements import card, menu
 from modules.shared.network_canvas import canvas, picture_buttons, serve_canvas, serve_neighbours
 from modules.shared.results import (
     WHOLE_RESULT,
     download_links,
+    notes_card,
     section_server,
     section_ui,
     serve_downloads,
+    serve_notes,
 )
-from modules.shared.run_panel import announce_result, once_there_is_a_result
 from modules.shared.settings_form import Choice
+from modules.shared.visibility import announce_result, once_there_is_a_result, serve_flag, shown_if
 from modules.shared.workspace import present
 
 
@@ -34,17 +38,15 @@ def _files(method: EcologyMethod) -> dict[str, str]:
 
 def results_ui(method: EcologyMethod) -> Tag:
     return once_there_is_a_result(
-        tags.div(ui.output_text("is_split"), hidden=""),
-        ui.panel_conditional(
-            "output.is_split",
-            ui.input_select("stratum", "Show", [], width="auto"),
-            class_="tools in-use",
+        shown_if(
+            "is_split",
+            tags.div(ui.input_select("stratum", "Show", [], width="auto"), class_="tools in-use"),
         ),
         _network_ui("view", download_links(_files(method)))
         if NETWORK in CARDS[method.name]
         else None,
         ui.output_ui("cards", class_="stack"),
-        card("Notes", ui.output_ui("notes")),
+        notes_card(),
     )
 
 
@@ -84,16 +86,9 @@ def serve_results(
             if (found := section())
         ]
 
-    @outputs(suspend_when_hidden=False)
-    @render.text
-    def is_split() -> str:
-        return "yes" * (len(present(latest()).parts) > 1)
+    serve_flag(outputs, "is_split", lambda: len(present(latest()).parts) > 1)
 
-    @outputs
-    @render.ui
-    def notes() -> Tag:
-        return note_list(present(latest()).notes)
-
+    serve_notes(outputs, lambda: present(latest()).notes)
     if NETWORK in cards:
         _network_server("view", lambda: present(latest()).parts[shown()])
     announce_result(outputs, latest)

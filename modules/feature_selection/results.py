@@ -12,17 +12,19 @@ from core.report import selection as cards
 from core.selection.group_networks import SHARED
 from core.selection.result import KeyTaxa
 from core.selection.rules import Thresholds
-from modules.shared.elements import card, menu, note_list, notice, term
+from modules.shared.elements import card, header_select, menu, notice, tabs, term
 from modules.shared.results import (
     WHOLE_RESULT,
     download_link,
     download_links,
+    notes_card,
     section_server,
     section_ui,
     serve_downloads,
+    serve_notes,
 )
-from modules.shared.run_panel import announce_result, once_there_is_a_result
 from modules.shared.settings_form import Choice, at_thresholds, controls
+from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import present
 
 _FILES = {
@@ -60,8 +62,8 @@ def selection_results_ui() -> Tag:
             menu("Download", *download_links(_FILES)),
         ],
     )
-    kinds = ui.input_select("found_in", None, [], width="auto")
-    tabs: dict[str, TagChild] = {
+    kinds = header_select("found_in", "Which edges")
+    contents: dict[str, TagChild] = {
         "Ranked table": [
             ranked,
             tags.div(
@@ -70,7 +72,7 @@ def selection_results_ui() -> Tag:
                 class_="pair",
             ),
             section_ui("approaches", "Overlap between approaches", 340),
-            card("Notes", ui.output_ui("notes")),
+            notes_card(),
         ],
         "Machine learning": [
             toolbar("keep_share", "ml_min_votes"),
@@ -99,8 +101,7 @@ def selection_results_ui() -> Tag:
             ),
         ],
     }
-    panels = [ui.nav_panel(title, tags.div(tab, class_="stack")) for title, tab in tabs.items()]
-    return once_there_is_a_result(ui.output_ui("problem"), ui.navset_underline(*panels, id="tab"))
+    return once_there_is_a_result(ui.output_ui("problem"), tabs(contents))
 
 
 @module.server
@@ -124,9 +125,7 @@ def selection_results_server(
     def summary() -> str:
         return view().summary
 
-    @render.ui
-    def notes() -> Tag:
-        return note_list(view().notes)
+    serve_notes(outputs, lambda: view().notes)
 
     @render.data_frame[pd.DataFrame]
     def table() -> render.DataGrid[pd.DataFrame]:

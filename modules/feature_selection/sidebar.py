@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from htmltools import TagChild
-from shiny import Inputs, Outputs, Session, module, reactive, ui
+from shiny import Inputs, Outputs, Session, module, reactive
 
 from core.base.dataset import Dataset
 from core.networks.plan import left_out_sentences
@@ -19,7 +19,14 @@ from modules.shared.method_form import (
 )
 from modules.shared.outcome_form import outcome_controls, outcome_form
 from modules.shared.pages import Page
-from modules.shared.run_panel import Readiness, analysis_page, run_buttons, run_panel, seed_control
+from modules.shared.run_panel import (
+    Readiness,
+    advanced,
+    analysis_page,
+    run_buttons,
+    run_panel,
+    seed_control,
+)
 from modules.shared.settings_form import Several, controls, several_control
 from modules.shared.subject_form import subject_choice, subject_control
 from modules.shared.workspace import Workspace
@@ -37,8 +44,7 @@ def _check(dataset: Dataset, params: SelectParams) -> Readiness:
 @module.ui
 def selection_sidebar_ui(results: TagChild) -> TagChild:
     made = controls(SelectParams)
-    advanced = ui.accordion_panel(
-        "Advanced",
+    folded = advanced(
         subject_control(),
         several_control("covariates", "Allow for", _COVARIATES, "nothing"),
         *(made[name] for name in _REPEATS),
@@ -50,7 +56,7 @@ def selection_sidebar_ui(results: TagChild) -> TagChild:
         outcome_controls(),
         preset_control(),
         run_buttons(),
-        ui.accordion(advanced, open=False),
+        folded,
     ]
     return analysis_page(sidebar, results)
 
@@ -60,10 +66,8 @@ def selection_sidebar_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> Callable[[], KeyTaxa | None]:
     """Return the latest result."""
-    outcome, methods = (
-        outcome_form(inputs, outputs, workspace, "Key taxa need"),
-        method_form(inputs),
-    )
+    outcome = outcome_form(inputs, outputs, workspace, "Key taxa need")
+    methods = method_form(inputs)
     subject, covariates = subject_choice(inputs, workspace), Several(inputs, "covariates")
 
     @reactive.effect(priority=4)

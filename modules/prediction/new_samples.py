@@ -14,16 +14,18 @@ from core.prediction.result import Prediction
 from core.projects.project import Contents
 from core.report import prediction as cards
 from modules.shared.attachments import restore_and_keep
-from modules.shared.elements import card, file_button, note_list
+from modules.shared.elements import card, file_button
 from modules.shared.job import Job
 from modules.shared.results import (
     WHOLE_RESULT,
     download_links,
+    notes_card,
     section_server,
     section_ui,
     serve_downloads,
+    serve_notes,
 )
-from modules.shared.run_panel import announce_result, once_there_is_a_result
+from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace, present
 
 _FILES = {
@@ -128,7 +130,7 @@ def new_samples_server(
 def _predictions_ui() -> Tag:
     return once_there_is_a_result(
         section_ui("table", "Predictions", 0, *download_links(_FILES)),
-        card("Notes", ui.output_ui("notes")),
+        notes_card(),
     )
 
 
@@ -139,10 +141,7 @@ def _predictions_server(
     _session: Session,
     latest: Callable[[], NewPredictions | None],
 ) -> None:
-    @render.ui
-    def notes() -> Tag:
-        return note_list(present(latest()).notes)
-
+    serve_notes(outputs, lambda: present(latest()).notes)
     announce_result(outputs, latest)
     section_server("table", lambda: cards.new_predictions_section(present(latest())))
     serve_downloads(outputs, lambda: cards.new_predictions_bundle(present(latest())), [*_FILES])

@@ -17,13 +17,13 @@ from modules.prediction.new_samples import (
     new_samples_ui,
 )
 from modules.prediction.results import result_tabs, serve_results
+from modules.shared.elements import tabs
 from modules.shared.outcome_form import outcome_controls, outcome_form
 from modules.shared.pages import Page
 from modules.shared.run_panel import (
     Readiness,
+    advanced,
     analysis_page,
-    announce_result,
-    once_there_is_a_result,
     run_buttons,
     run_panel,
     seed_control,
@@ -37,6 +37,7 @@ from modules.shared.settings_form import (
     typed_values,
 )
 from modules.shared.subject_form import subject_choice, subject_control
+from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace
 
 _WORDS = {"model": MODELS, "taxa": TAXON_SETS, "normalisation": NORMALISATIONS, "zeros": ZEROS}
@@ -71,8 +72,7 @@ def prediction_ui() -> TagChild:
     def only_if(condition: str, *content: TagChild) -> TagChild:
         return ui.panel_conditional(condition, *content, class_="stack")
 
-    advanced = ui.accordion_panel(
-        "Advanced",
+    folded = advanced(
         *(made[name] for name in ("taxa", "diversity", "with_metadata", "scaler")),
         ui.panel_conditional(
             "!input.search", made["normalisation"], made["zeros"], made["augment"]
@@ -120,16 +120,15 @@ def prediction_ui() -> TagChild:
             ),
         ),
         run_buttons(),
-        ui.accordion(advanced, open=False),
+        folded,
         *model_upload(),
     ]
-    tabs = result_tabs() | {_NEW_SAMPLES: new_samples_ui()}
-    panels = [ui.nav_panel(title, ui.div(tab, class_="stack")) for title, tab in tabs.items()]
+    contents = result_tabs() | {_NEW_SAMPLES: new_samples_ui()}
     return analysis_page(
         sidebar,
         [
             ui.output_ui("model_status"),
-            once_there_is_a_result(ui.navset_underline(*panels, id="tab")),
+            once_there_is_a_result(tabs(contents)),
         ],
     )
 

@@ -11,15 +11,18 @@ from core.prediction.result import Prediction
 from core.report import prediction as cards
 from core.report import search
 from core.report.bundle import Section
-from modules.shared.elements import card, note_list, notice
+from modules.shared.elements import notice
 from modules.shared.results import (
     WHOLE_RESULT,
     download_link,
     download_links,
+    notes_card,
     section_server,
     section_ui,
     serve_downloads,
+    serve_notes,
 )
+from modules.shared.visibility import serve_flag, shown_if
 from modules.shared.workspace import present
 
 _FILES = {
@@ -52,18 +55,9 @@ def result_tabs() -> dict[str, TagChild]:
             ui.output_ui("caution"),
             section_ui("verdict", "Can it be predicted?", 210, *download_links(_FILES)),
             section_ui("scores", "Scores"),
-            tags.div(ui.output_text("outcome_kind"), hidden=""),
-            ui.panel_conditional(
-                "output.outcome_kind === 'classes'",
-                curves,
-                section_ui("confusion", "Right and wrong calls", 320),
-                class_="stack",
-            ),
-            ui.panel_conditional(
-                "output.outcome_kind === 'number'",
-                section_ui("observed", "Predicted against observed", 420),
-            ),
-            card("Notes", ui.output_ui("notes")),
+            shown_if("has_classes", curves, section_ui("confusion", "Right and wrong calls", 320)),
+            shown_if("has_number", section_ui("observed", "Predicted against observed", 420)),
+            notes_card(),
         ],
         _INPUTS: section_ui(
             "importance",
@@ -117,10 +111,8 @@ def serve_results(
     def _open_the_scores() -> None:
         ui.update_navset("tab", _SCORES)
 
-    @outputs(suspend_when_hidden=False)
-    @render.text
-    def outcome_kind() -> str:
-        return "classes" if result().target.classes else "number"
+    serve_flag(outputs, "has_classes", lambda: result().target.classes)
+    serve_flag(outputs, "has_number", lambda: not result().target.classes)
 
     @outputs
     @render.ui
@@ -131,11 +123,7 @@ def serve_results(
             else notice("danger", "The sampler has not converged. Do not report these scores.")
         )
 
-    @outputs
-    @render.ui
-    def notes() -> Tag:
-        return note_list(result().notes)
-
+    serve_notes(outputs, lambda: result().notes)
     serve("verdict", cards.verdict_section)
     section_server("scores", lambda: cards.scores_section(result()), _MEANINGS, "figures")
     serve("importance", cards.importance_section)

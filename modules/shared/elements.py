@@ -104,3 +104,15 @@ def card(title: TagChild, *content: TagChild, tools: TagChild = None) -> Tag:
     """Return a card with a title, and tools at its right."""
     header = tags.div(tags.h2(title), tags.div(tools, class_="tools"), class_="card-header")
     return tags.section(header, tags.div(*content, class_="card-body"), class_="card result")
+
+
+def tabs(contents: Mapping[str, TagChild]) -> Any:
+    """Return a row of tabs, each a stack of cards. The input `tab` names the open one."""
+    panels = (ui.nav_panel(title, tags.div(own, class_="stack")) for title, own in contents.items())
+    return ui.navset_underline(*panels, id="tab")
+
+
+def header_select(select_id: str, label: str, choices: Mapping[str, str] = {}) -> Tag:
+    """Return a select for a card's header, whose label only a screen reader is given."""
+    hidden = tags.span(label, class_="visually-hidden")
+    return ui.input_select(select_id, hidden, choices, width="auto")

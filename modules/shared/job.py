@@ -99,6 +99,9 @@ class Job(Generic[R]):
             return notice("info", f"The server is busy. This job is {ahead} in the queue.")
         return tags.div(*map(_bar, steps), class_="progress-list") if steps else None
 
+    def progress_or_error(self) -> Tag | None:
+        return notice("danger", str(error)) if (error := self.error()) else self.progress_bars()
+
     def reading_notice(self) -> Tag | None:
         """Say that files are being read, or why they could not be."""
         if self.running():

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 from htmltools import TagList
-from shiny import Inputs, Outputs, reactive, render, ui
+from shiny import Inputs, Outputs, reactive, ui
 
 from core.base.errors import InputError
 from core.preprocess.conditions import as_text, is_measurement
@@ -13,6 +13,7 @@ from core.preprocess.groups import grouping_columns
 from core.selection.outcome import likely_control, likely_cut
 from modules.shared.elements import term
 from modules.shared.settings_form import Choice, number_input
+from modules.shared.visibility import serve_flag, shown_if
 from modules.shared.workspace import Workspace
 
 _CUTS = {
@@ -26,21 +27,18 @@ _CUTS = {
 def outcome_controls() -> TagList:
     return TagList(
         ui.input_select("outcome", term("Outcome", "The metadata column of interest."), []),
-        ui.div(ui.output_text("kind"), hidden=""),
-        ui.panel_conditional(
-            "output.kind === 'classes'",
+        shown_if(
+            "is_classes",
             ui.input_select("case", "Cases", []),
             ui.panel_conditional("input.case", ui.input_select("control", "Compared with", [])),
-            class_="stack",
         ),
-        ui.panel_conditional(
-            "output.kind === 'number'",
+        shown_if(
+            "is_number",
             ui.input_select("cut", "Cases lie above", []),
             ui.panel_conditional(
                 "input.cut === 'value'", number_input("value", "Value", 0, step="any")
             ),
             ui.panel_conditional("input.cut === 'within'", ui.input_select("within", "Group", [])),
-            class_="stack",
         ),
     )
 
@@ -104,11 +102,11 @@ def outcome_form(
                 rest | {name: name for name in others if case()} or {"": "None"}, keep=False
             )
 
-    @outputs(suspend_when_hidden=False)
-    @render.text
-    def kind() -> str:
-        values = column()
-        return "" if values is None else "number" if is_measurement(values) else "classes"
+    def is_number() -> bool | None:
+        return None if (values := column()) is None else is_measurement(values)
+
+    serve_flag(outputs, "is_number", is_number)
+    serve_flag(outputs, "is_classes", lambda: is_number() is False)
 
     def values() -> dict[str, Any]:
         if (chosen := column()) is None:

@@ -1,6 +1,6 @@
 """Show a report's section as a card: one sentence, a figure or table, and downloads."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import plotly.graph_objects as go
@@ -12,7 +12,7 @@ from shiny.types import SilentException
 
 from core.plots.theme import PLOT_CONFIG
 from core.report.bundle import Bundle, Section
-from modules.shared.elements import card, menu, table
+from modules.shared.elements import card, menu, note_list, table
 
 IMAGE_FORMATS = ("png", "svg")
 EVERYTHING = "taxaloom-results.zip"
@@ -80,6 +80,17 @@ def _offered() -> list[Callable[[], Bundle]]:
 
 def _download_id(name: str) -> str:
     return name.replace(".", "_").replace("-", "_")
+
+
+def notes_card() -> Tag:
+    return card("Notes", ui.output_ui("notes"))
+
+
+def serve_notes(outputs: Outputs, sentences: Callable[[], Sequence[str]]) -> None:
+    @outputs
+    @render.ui
+    def notes() -> Tag:
+        return note_list(sentences() or ["Nothing was changed or set aside."])
 
 
 @module.ui

@@ -49,6 +49,11 @@ def seed_control() -> Tag:
     )
 
 
+def advanced(*controls: TagChild) -> Tag:
+    """Fold away the controls that few will need."""
+    return ui.accordion(ui.accordion_panel("Advanced", *controls), open=False)
+
+
 def analysis_page(sidebar: Sequence[TagChild], results: TagChild) -> TagChild:
     return ui.layout_sidebar(
         ui.sidebar(*sidebar, width=290, resizable=False),
@@ -199,16 +204,3 @@ def run_panel(
         return messages
 
     return job
-
-
-def once_there_is_a_result(*content: TagChild) -> Tag:
-    """Hide a panel until `announce_result` reports one."""
-    flag = tags.div(ui.output_text("ready"), hidden="")
-    return ui.panel_conditional("output.ready", flag, *content, class_="stack")
-
-
-def announce_result(outputs: Outputs, latest: Callable[[], object]) -> None:
-    @outputs(suspend_when_hidden=False)
-    @render.text
-    def ready() -> str:
-        return "" if latest() is None else "yes"

@@ -13,7 +13,14 @@ from core.dynamics.settings import DEFAULT_METHODS, DynamicsParams, MethodParams
 from core.runtime.examples import SIMULATED_SERIES
 from modules.shared.elements import example_button, term
 from modules.shared.pages import Page
-from modules.shared.run_panel import Readiness, analysis_page, run_buttons, run_panel, seed_control
+from modules.shared.run_panel import (
+    Readiness,
+    advanced,
+    analysis_page,
+    run_buttons,
+    run_panel,
+    seed_control,
+)
 from modules.shared.settings_form import (
     Choice,
     Several,
@@ -42,8 +49,7 @@ def _check(dataset: Dataset, params: DynamicsParams) -> Readiness:
 @module.ui
 def time_series_ui() -> TagChild:
     made = controls(DynamicsParams)
-    advanced = ui.accordion_panel(
-        "Advanced",
+    folded = advanced(
         method_boxes(),
         *(made[name] for name in _ADVANCED),
         column_control(DynamicsParams, "states"),
@@ -65,7 +71,7 @@ def time_series_ui() -> TagChild:
             "not measured",
         ),
         run_buttons(),
-        ui.accordion(advanced, open=False),
+        folded,
     ]
     return analysis_page(sidebar, results_ui("view"))
 

@@ -11,18 +11,20 @@ from core.dynamics.methods import METHODS
 from core.dynamics.plan import RELATIVE
 from core.plots.dynamics import arrows_scene
 from core.report import dynamics as cards
-from modules.shared.elements import card, menu, note_list, notice
+from modules.shared.elements import card, header_select, menu, notice
 from modules.shared.network_canvas import canvas, picture_buttons, serve_canvas, serve_neighbours
 from modules.shared.results import (
     WHOLE_RESULT,
     download_link,
     download_links,
+    notes_card,
     section_server,
     section_ui,
     serve_downloads,
+    serve_notes,
 )
-from modules.shared.run_panel import announce_result, once_there_is_a_result
 from modules.shared.settings_form import Choice
+from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace, present
 
 _FILES = {"edges.csv": "Arrows (CSV)", **WHOLE_RESULT}
@@ -30,11 +32,6 @@ _FILES = {"edges.csv": "Arrows (CSV)", **WHOLE_RESULT}
 
 @module.ui
 def results_ui() -> Tag:
-    def pick(name: str, title: str, choices: dict[str, str]) -> Tag:
-        return ui.input_select(
-            name, tags.span(title, class_="visually-hidden"), choices, width="auto"
-        )
-
     network = card(
         "Who affects whom",
         ui.output_text("summary", container=tags.p),
@@ -43,9 +40,9 @@ def results_ui() -> Tag:
         tools=menu("Download", *download_links(_FILES), *picture_buttons()),
     )
     pickers = [
-        pick("subject", "Subject", {}),
-        pick("taxon", "Taxon", {}),
-        pick("horizon", "Forecast", HORIZONS),
+        header_select("subject", "Subject"),
+        header_select("taxon", "Taxon"),
+        header_select("horizon", "Forecast", HORIZONS),
     ]
     return once_there_is_a_result(
         network,
@@ -60,7 +57,7 @@ def results_ui() -> Tag:
         section_ui("matrix", "All interactions", 600),
         section_ui("transitions", "Changes of state type", 400),
         section_ui("methods", "Methods"),
-        card("Notes", ui.output_ui("notes")),
+        notes_card(),
     )
 
 
@@ -123,10 +120,7 @@ def results_server(
     def caveat() -> Tag | None:
         return notice("warning", RELATIVE) if RELATIVE in result().notes else None
 
-    @render.ui
-    def notes() -> Tag:
-        return note_list(result().notes)
-
+    serve_notes(outputs, lambda: result().notes)
     scene = reactive.calc(lambda: arrows_scene(view()))
     serve_neighbours(
         outputs,

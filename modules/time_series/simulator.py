@@ -3,7 +3,7 @@
 from functools import partial
 
 from htmltools import TagChild
-from shiny import Inputs, Outputs, Session, module, ui
+from shiny import Inputs, Outputs, Session, module
 
 from core.base.dataset import Dataset
 from core.dynamics.trial import SeriesTrialParams, trial_tasks
@@ -20,14 +20,14 @@ from modules.shared.results import (
 )
 from modules.shared.run_panel import (
     Readiness,
+    advanced,
     analysis_page,
-    announce_result,
-    once_there_is_a_result,
     run_buttons,
     run_panel,
     seed_control,
 )
 from modules.shared.settings_form import controls, typed_values
+from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace, present
 from modules.time_series.page import method_boxes
 
@@ -59,14 +59,12 @@ def _check(_nothing: Dataset, params: SeriesTrialParams) -> Readiness:
 def series_simulator_ui() -> TagChild:
     made = controls(SeriesParams)
     main = [made.pop(name) for name in ("taxa", "subjects", "times")]
-    advanced = ui.accordion(
-        ui.accordion_panel("Advanced", *made.values(), method_boxes(), seed_control()), open=False
-    )
+    folded = advanced(*made.values(), method_boxes(), seed_control())
     results = once_there_is_a_result(
         section_ui("truth", "True and found arrows", 500, *download_links(_FILES)),
         section_ui("scores", "Scores by method"),
     )
-    return analysis_page([*main, run_buttons(), advanced], results)
+    return analysis_page([*main, run_buttons(), folded], results)
 
 
 @module.server

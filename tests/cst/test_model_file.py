@@ -53,8 +53,8 @@ def test_a_cut_or_altered_file_is_refused(content, place, in_header, cut):
 def test_indexes_that_lead_outside_or_in_circles_are_refused(training):
     model, forest = training.model, training.model.forest
     for changes in (
-        {"forest": replace(forest, columns=forest.columns + 10**6)},
-        {"forest": replace(forest, children=np.zeros_like(forest.children))},
+        {"forest": replace(forest, column=forest.column + 10**6)},
+        {"forest": replace(forest, left=np.zeros_like(forest.left))},
         {"network": replace(model.network, hidden_bias=model.network.hidden_bias[:-1])},
         {"network": replace(model.network, output_bias=model.network.output_bias * np.nan)},
     ):

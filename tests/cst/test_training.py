@@ -125,13 +125,17 @@ def test_k_means_finds_plain_types_and_trains_on_them():
     assert "Types by k-means" in taxaloom.figures(result)
 
 
-def test_the_stored_forest_votes_as_scikit_learn_does(typed_study):
+@pytest.mark.parametrize("balanced", [False, True])
+def test_the_forest_votes_much_as_scikit_learns_does(typed_study, balanced):
     shares = typed_study.shares().astype(np.float32)
     types = pd.factorize(typed_study.metadata["state_type"])[0]
-    ours = Forest.fit(shares[:400], types[:400], balanced=False, seed=3)
-    theirs = RandomForestClassifier(random_state=3).fit(shares[:400], types[:400])
+    ours = Forest.fit(shares[:400], types[:400], balanced, np.random.default_rng(3))
+    theirs = RandomForestClassifier(random_state=3, class_weight="balanced" if balanced else None)
+    expected = theirs.fit(shares[:400], types[:400]).predict_proba(shares[400:])
     votes = np.exp(ours.scores(shares[400:])) - ours.prior
-    assert votes == pytest.approx(100 * theirs.predict_proba(shares[400:]), abs=1e-3)
+    assert votes.sum(axis=1) == pytest.approx(100, abs=1e-3)
+    assert np.abs(votes / 100 - expected).mean() < 0.03
+    assert np.mean(votes.argmax(axis=1) == expected.argmax(axis=1)) > 0.95
 
 
 def test_the_quick_rescoring_equals_scoring_afresh(training):

@@ -4,14 +4,14 @@ import pytest
 
 from core.base.errors import InputError
 from core.preprocess.conditions import samples_where
-from core.preprocess.filters import default_prevalence
+from core.preprocess.filters import least_prevalence
 from core.preprocess.prepare import DataParams, clean, prepare
 from tests.helpers import dataset_of
 
 
 @pytest.mark.parametrize(("samples", "least"), [(214, 15), (75, 15), (30, 6), (8, 2)])
 def test_the_default_prevalence_is_lower_in_small_studies(samples, least):
-    assert default_prevalence(samples) == least
+    assert least_prevalence(samples) == least
 
 
 def test_every_removal_is_named_with_its_reads(counts):

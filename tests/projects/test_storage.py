@@ -188,6 +188,14 @@ def test_a_version_1_project_and_model_open_whole():
     assert table["confidence"].to_numpy() == pytest.approx(expected["confidence"], abs=1e-4)
 
 
+def test_a_version_1_outcome_model_predicts_as_it_did():
+    expected = pd.read_csv(STORED / "predictions.csv", index_col=0)
+    found = taxaloom.apply(taxaloom.example(), model=STORED / "outcome.taxaloom")
+    table = found.predictions.loc[expected.index]
+    assert table["predicted"].tolist() == expected["predicted"].tolist()
+    assert table["confidence"].to_numpy() == pytest.approx(expected["confidence"], abs=1e-6)
+
+
 def rewritten(path, change):
     with (
         zipfile.ZipFile(STORED / "project.zip") as old,

@@ -9,7 +9,7 @@ from joblib import cpu_count
 
 import taxaloom
 from core.base.errors import InputError
-from core.networks.consensus import CONSENSUS
+from core.networks.analysis import CONSENSUS
 from core.networks.plan import ConsensusParams
 from core.runtime.runner import run
 from core.runtime.threads import Threads

@@ -96,7 +96,7 @@ SKELETON = Analysis("cmimn skeleton", _skeleton, SkeletonParams)
 
 
 def _cmimn(dataset: Dataset, params: CmimnParams, context: Context) -> Network:
-    before_cut = SkeletonParams(**params.model_dump(include={*SkeletonParams.model_fields}))
+    before_cut = SkeletonParams.part_of(params)
     skeleton = context.run(SKELETON, dataset, before_cut)
     if params.cut == "quantile":
         kept = skeleton.linked & at_or_above_quantile(skeleton.scores, params.cmi_quantile)

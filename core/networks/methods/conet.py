@@ -13,6 +13,7 @@ from core.networks.method import Cost, Fdr, Method
 from core.numerics.correlation import pearson, spearman
 from core.numerics.distances import bray_curtis_rows
 from core.numerics.false_discovery import discovery_cut
+from core.preprocess.transforms import closed
 
 _ROUNDS_PER_TASK = 10
 
@@ -51,7 +52,7 @@ def _measures(shares: Floats) -> Floats:
 
 
 def _conet(dataset: Dataset, params: ConetParams, context: Context) -> Network:
-    shares = dataset.transformed(_closed)
+    shares = dataset.transformed(closed)
     starts = range(0, params.rounds, _ROUNDS_PER_TASK)
 
     def moments(start: int) -> Floats:
@@ -59,7 +60,7 @@ def _conet(dataset: Dataset, params: ConetParams, context: Context) -> Network:
         rng, sums = context.replicate(start).rng, np.zeros(1)
         for _ in range(start, min(start + _ROUNDS_PER_TASK, params.rounds)):
             # Closing the shuffled table again puts the compositional bias into the null.
-            null = _measures(_closed(rng.permuted(shares, axis=0)))
+            null = _measures(closed(rng.permuted(shares, axis=0)))
             boot = _measures(shares[rng.integers(len(shares), size=len(shares))])
             sums = sums + np.array([null, null**2, boot, boot**2])
         context.progress(start / params.rounds, "Shuffling and resampling")
@@ -79,10 +80,6 @@ def _conet(dataset: Dataset, params: ConetParams, context: Context) -> Network:
         f"false discovery rate of {params.fdr:g}."
     )
     return Network.from_tests(dataset.taxa, z.mean(axis=0), p_values, kept, rule)
-
-
-def _closed(values: Floats) -> Floats:
-    return values / np.maximum(values.sum(axis=1, keepdims=True), 1e-300)
 
 
 def _brown(surprise: Floats, correlation: Floats) -> Floats:

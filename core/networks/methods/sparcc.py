@@ -90,7 +90,7 @@ CORRELATION = Analysis("sparcc correlation", _correlation, CorrelationParams)
 
 
 def _sparcc(dataset: Dataset, params: SparccParams, context: Context) -> Network:
-    before_cut = CorrelationParams(**params.model_dump(include={*CorrelationParams.model_fields}))
+    before_cut = CorrelationParams.part_of(params)
     correlation = context.run(CORRELATION, dataset, before_cut)
     strongest = np.abs(np.triu(correlation, 1)).max()
     rule = f"Correlations had to reach ±{params.threshold:g}; the strongest was {strongest:.2f}."

@@ -1,0 +1,51 @@
+"""From a study to its consensus network."""
+
+from core.base.analysis import Analysis, Context
+from core.base.dataset import Dataset
+from core.base.errors import InputError
+from core.networks.consensus import Consensus
+from core.networks.plan import (
+    ConsensusParams,
+    NetworkParams,
+    Plan,
+    left_out_sentences,
+    plan_consensus,
+)
+from core.networks.stability import STABILITY, StabilityParams
+from core.networks.tally import MethodError, VoteParams
+from core.networks.vote import VOTE
+from core.preprocess.covariates import adjusted
+
+
+def _consensus(dataset: Dataset, params: ConsensusParams, context: Context) -> Consensus:
+    return consensus_of(plan_consensus(dataset, params), params, context, params.stability)
+
+
+def consensus_of(
+    plan: Plan, params: NetworkParams, context: Context, subsamples: int = 0
+) -> Consensus:
+    """Carry out a plan, going on without any method that breaks down."""
+    settings, left_out = dict(plan.settings), dict(plan.left_out)
+    table = plan.dataset
+    if plan.covariates is not None:
+        table = adjusted(table, plan.covariates, context.rng)
+    while settings:
+        request = VoteParams(
+            settings={name: chosen.model_dump() for name, chosen in settings.items()},
+            published=params.preset == "published",
+            given=plan.given,
+        )
+        repeats = StabilityParams(vote=request, subsamples=subsamples)
+        try:
+            vote = context.run(VOTE, table, request)
+            stability = context.run(STABILITY, table, repeats) if subsamples else None
+        except MethodError as failure:
+            left_out[failure.name] = failure.reason
+            del settings[failure.name]
+        else:
+            found = (vote, vote.cut, context.seed, stability)
+            return Consensus(plan.dataset, params, settings, left_out, *found)
+    raise InputError(" ".join(left_out_sentences(left_out)))
+
+
+CONSENSUS = Analysis("consensus", _consensus, ConsensusParams, cached=False)

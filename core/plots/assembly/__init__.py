@@ -1,0 +1,1 @@
+"""Figures of the ecological analyses, a file for each."""

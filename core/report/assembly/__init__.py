@@ -1,0 +1,1 @@
+"""The reports of the ecological analyses, a file for each."""
