@@ -26,7 +26,7 @@ from core.selection.outcome import ClassParams
 
 FOLDS, TREES = 10, 300
 MODELS = {"all_taxa": "All taxa", "biomarkers": "Biomarkers alone", "shuffled": "Shuffled labels"}
-_MOST_EXPLAINED = 300
+_MOST_DRAWN, _MOST_IN_A_FOLD = 300, 100  # samples explained; a fold needs only the ranking
 
 
 @dataclass(frozen=True)
@@ -95,10 +95,10 @@ def _forest(rows: Rows, rng: np.random.Generator) -> Trees:
 
 
 def _explained(
-    rows: Rows, count: int, rng: np.random.Generator
+    rows: Rows, count: int, most: int, rng: np.random.Generator
 ) -> tuple[Trees, Ints, Ints, Floats]:
     """Return a forest, its top taxa, and some samples with their SHAP values for those taxa."""
-    trees, some = _forest(rows, rng), np.sort(rng.permutation(len(rows.values))[:_MOST_EXPLAINED])
+    trees, some = _forest(rows, rng), np.sort(rng.permutation(len(rows.values))[:most])
     shap = shap_values(trees, rows.values[some])
     top = np.argsort(-np.abs(shap).sum(axis=(0, 2)), kind="stable")[:count]
     return trees, top, some, shap[:, top]
@@ -126,7 +126,7 @@ def _biomarkers(samples: Dataset, params: BiomarkerParams, context: Context) -> 
         run, held = folds[number]
         taxa = common_taxa(samples.with_samples(~held), params.min_prevalence)
         trees, top, _, _ = _explained(
-            rows_of(labels[run], taxa)[~held], params.biomarkers, fold.rng
+            rows_of(labels[run], taxa)[~held], params.biomarkers, _MOST_IN_A_FOLD, fold.rng
         )
         few = _forest(rows_of(labels[run], taxa[top])[~held], fold.rng)
         return [
@@ -149,7 +149,9 @@ def _biomarkers(samples: Dataset, params: BiomarkerParams, context: Context) -> 
         )
         scores.append((areas[0], *np.clip(interval(areas), 0, 1)))
     taxa = common_taxa(samples, params.min_prevalence)
-    _, top, some, shap = _explained(rows_of(truth, taxa), params.biomarkers, context.rng)
+    _, top, some, shap = _explained(
+        rows_of(truth, taxa), params.biomarkers, _MOST_DRAWN, context.rng
+    )
     markers = taxa[top]
     table = _described(samples.with_taxa(markers), truth, classes).assign(
         label=np.array(samples.labels)[markers],

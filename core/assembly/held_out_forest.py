@@ -1,6 +1,7 @@
 """A regression forest in which each sample is judged only by trees that never drew its subject."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -38,7 +39,7 @@ class HeldOutForest:
         trees = Trees.grown(RankedColumns.of(values), targets, draws, growth, rng)
         return cls(values, targets, trees, draws == 0)
 
-    @property
+    @cached_property
     def r2(self) -> float:
         errors = self.trees.predict(self.values, self.unseen) - self.targets
         return float(1 - np.mean(errors**2) / max(self.targets.var(axis=0).mean(), 1e-300))

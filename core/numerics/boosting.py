@@ -27,7 +27,7 @@ def boost(
     With `logistic`, targets are 0/1 and predictions are log odds. Each leaf takes a Newton step,
     with `damping` added to its curvature.
     """
-    scores, parts = np.tile(start, (len(targets), 1)), []
+    scores, parts = start + np.zeros(targets.shape), []
     values = np.ascontiguousarray(columns.values.T)
     for weight in weights:
         expected = expit(scores) if logistic else scores

@@ -12,6 +12,8 @@ from core.base.arrays import Flags, Floats, Ints
 from core.numerics.tree_growth import NO_CHILD
 from core.numerics.trees import Trees
 
+_BLOCK = 64  # samples that go down a tree together, in the lanes of the processor's vectors
+
 
 def shap_values(trees: Trees, values: Floats, voting: Flags | None = None) -> Floats:
     """Return samples × columns × outputs, over the trees that `Trees.predict` would average.
@@ -62,35 +64,68 @@ def _explain(
     quadrature: tuple[Floats, Floats],
 ) -> Floats:
     (left, column, parent, earlier), (threshold, mean, passed) = links, numbers
-    (points, weights), outputs, largest = quadrature, mean.shape[1], np.diff(bounds).max()
+    largest, outputs = np.diff(bounds).max(), mean.shape[1]
     total = np.zeros((len(values), values.shape[1], outputs))
-    follows, (factor, product) = np.ones(largest), np.ones((2, largest, len(points)))
-    below = np.empty((largest, outputs, len(points)))
+    follows, share = np.ones((largest, _BLOCK)), np.empty((outputs, largest, _BLOCK))
+    scratch = (np.ones((largest, _BLOCK)), np.empty((largest, _BLOCK)))
     for tree in range(len(bounds) - 1):
-        root, size = bounds[tree], bounds[tree + 1] - bounds[tree]
-        for row in np.flatnonzero(voting[tree]):
-            for here in range(1, size):
-                node = root + here
+        root, end, voters = bounds[tree], bounds[tree + 1], np.flatnonzero(voting[tree])
+        own = (left[root:end] - root, parent[root:end] - root, earlier[root:end] - root)
+        for first in range(0, len(voters), _BLOCK):
+            rows = voters[first : first + _BLOCK]
+            for node in range(root + 1, end):
                 above, last = parent[node], earlier[node] - root
-                goes = left[above] + (values[row, column[above]] > threshold[above])
-                follows[here] = follows[last] * (goes == node)
-                for q, point in enumerate(points):
-                    factor[here, q] = passed[node] * (1 - point) + follows[here] * point
-                    product[here, q] = product[above - root, q] * factor[here, q] / factor[last, q]
-            for here in range(size - 1, 0, -1):
-                node = root + here
-                last, child = earlier[node] - root, left[node] - root
-                gain, lost = follows[here] - passed[node], follows[last] - passed[earlier[node]]
-                for output in range(outputs):
-                    share = 0.0
-                    for q in range(len(points)):
-                        if left[node] == NO_CHILD:
-                            value = mean[node, output] * product[here, q]
-                        else:
-                            value = below[child, output, q] + below[child + 1, output, q]
-                        below[here, output, q] = value
-                        share += (
-                            weights[q] * value * (gain / factor[here, q] - lost / factor[last, q])
-                        )
-                    total[row, column[parent[node]], output] += share
+                for k, row in enumerate(rows):
+                    goes = left[above] + (values[row, column[above]] > threshold[above])
+                    follows[node - root, k] = follows[last, k] * (goes == node)
+            share[:, : end - root] = 0
+            for q in range(len(quadrature[0])):
+                point = (quadrature[0][q], quadrature[1][q])
+                _add_point(
+                    point, own, passed[root:end], mean[root:end], follows, scratch, share, len(rows)
+                )
+            for output in range(outputs):
+                for node in range(root + 1, end):
+                    for k, row in enumerate(rows):
+                        total[row, column[parent[node]], output] += share[output, node - root, k]
     return total
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _add_point(
+    point: tuple[float, float],
+    links: tuple[Ints, Ints, Ints],
+    passed: Floats,
+    mean: Floats,
+    follows: Floats,
+    scratch: tuple[Floats, Floats],
+    share: Floats,
+    count: int,
+) -> None:
+    """Add one point of the integral to each branch's share, for a block of samples at once.
+
+    A column's factor is `passed` × (1 − at), plus `at` while the sample follows its tests. So a
+    sample either still follows them here, or did until here, or had left them before.
+    """
+    (at, weight), (left, parent, earlier), (product, below) = point, links, scratch
+    for node in range(1, len(left)):
+        above, last = parent[node], earlier[node]
+        now, before = passed[node] * (1 - at), passed[last] * (1 - at)
+        had_left, leaves, stays = now / before, now / (before + at), (now + at) / (before + at)
+        for k in range(count):
+            ratio = had_left + follows[last, k] * (leaves - had_left)
+            product[node, k] = product[above, k] * (ratio + follows[node, k] * (stays - leaves))
+    for output in range(len(share)):
+        for node in range(len(left) - 1, 0, -1):
+            child, last = left[node], earlier[node]
+            gained = weight / (1 - at) / (passed[node] * (1 - at) + at)
+            lost = weight / (1 - at) / (passed[last] * (1 - at) + at)
+            if child < 0:
+                for k in range(count):
+                    below[node, k] = mean[node, output] * product[node, k]
+            else:
+                for k in range(count):
+                    below[node, k] = below[child, k] + below[child + 1, k]
+            for k in range(count):
+                slope = gained * follows[node, k] - lost * follows[last, k]
+                share[output, node, k] += below[node, k] * slope

@@ -11,7 +11,7 @@ from core.networks.methods import METHODS
 from core.networks.plan import ConsensusParams
 from core.numerics.distances import bray_curtis_rows
 from core.numerics.elastic_net import elastic_net
-from core.numerics.importances import boosting_importance
+from core.numerics.importances import BoostingImportance
 from core.numerics.shapley import shap_values
 from core.numerics.tree_growth import Growth
 from core.numerics.trees import RankedColumns, Trees
@@ -29,7 +29,7 @@ def warm_up() -> None:
     bray_curtis_rows(np.ones((2, 2)), 0, 2, np.zeros((2, 2)))
     rng, pair = np.random.default_rng(0), np.eye(2)
     shap_values(Trees.grown(RankedColumns.of(pair), pair, pair + 1, Growth(2), rng), pair)
-    boosting_importance(RankedColumns.of(pair), np.array([True, False]), rng)
+    BoostingImportance(RankedColumns.of(pair), np.array([True, False]), rng)(np.arange(2))
     elastic_net(np.eye(2), np.arange(2.0), np.ones(1))
 
 

@@ -18,11 +18,7 @@ from core.selection.outcome import CASE
 VOTERS = ("Maximum", "ANOVA F", "Mutual information", "Logistic", "Tree", "Boosting", "Forest")
 NORMALISATIONS = ("counts", "log", "proportions", "clr")
 SMALLEST_SHARE = 0.05
-_TREE_VOTERS = {
-    "Boosting": importances.boosting_importance,
-    "Forest": importances.forest_importance,
-    "Tree": importances.tree_importance,
-}
+_TREE_VOTERS = ("Tree", "Boosting", "Forest")
 
 
 class VoterParams(Params):
@@ -82,10 +78,7 @@ def voter_places(
     separation = _separation(values, case)
     tie_break = np.arange(len(separation)) if published else separation
     if voter in _TREE_VOTERS:
-        columns = RankedColumns.of(values)
-        worst_first = _eliminate(
-            lambda kept: _TREE_VOTERS[voter](columns[kept], case, rng), tie_break, voter
-        )
+        worst_first = _eliminate(_tree_importance(voter, values, case, rng), tie_break, voter)
     elif voter == "Logistic":
         # On raw values, a coefficient's size mostly says how rare its taxon is.
         scaled = values if published else (values - values.mean(0)) / (values.std(0) + 1e-300)
@@ -97,6 +90,16 @@ def voter_places(
             scores = values.max(axis=0) if voter == "Maximum" else separation
         worst_first = np.lexsort((tie_break, scores))
     return np.argsort(worst_first[::-1])
+
+
+def _tree_importance(
+    voter: str, values: Floats, case: Flags, rng: np.random.Generator
+) -> Callable[[Ints], Floats]:
+    columns = RankedColumns.of(values)
+    if voter == "Boosting":
+        return importances.BoostingImportance(columns, case, rng)
+    afresh = importances.tree_importance if voter == "Tree" else importances.forest_importance
+    return lambda kept: afresh(columns[kept], case, rng)
 
 
 def _separation(values: Floats, case: Flags) -> Floats:

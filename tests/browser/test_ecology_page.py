@@ -20,7 +20,7 @@ def test_each_analysis_of_the_maize_study(visit, shared):
     visit.shows(expected.parts["Endophyte"].summary)
     assert visit.download("Fit (CSV)", "Occurrence") == csv_bytes(expected.tables["fit"])
 
-    visit.open("Predictability")
+    visit.open_page("Predictability")
     page.get_by_role("button", name="Advanced").click()
     page.fill("#predictability-most_taxa", "40")
     page.locator("#predictability-most_taxa").blur()

@@ -87,7 +87,7 @@ def test_cancel_stops_the_worker_and_the_next_run_succeeds(visit, server, saved,
             counts=counts.sample(4000, replace=True).reset_index(drop=True).add_prefix("S", axis=0)
         )
     )
-    visit.open("Network")
+    visit.open_page("Network")
     page.get_by_role("button", name="Advanced").click()
     page.locator("summary:visible", has_text="SPRING").click()
     page.fill("#builder-spring_subsamples", "200")

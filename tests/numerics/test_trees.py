@@ -26,11 +26,26 @@ def test_a_tree_explains_all_the_impurity_and_ignores_a_constant(seed, n_samples
     assert gains[3] == 0
 
 
+def boosting_importance(columns, labels, rng):
+    return importances.BoostingImportance(columns, labels, rng)(np.arange(len(columns)))
+
+
+def test_boosting_on_fewer_columns_is_as_if_it_began_afresh():
+    values, labels = problem(0)
+    columns, rng = RankedColumns.of(values), np.random.default_rng(0)
+    shrinking, kept = importances.BoostingImportance(columns, labels, rng), np.arange(len(columns))
+    while len(kept) > 2:
+        gains = shrinking(kept)
+        afresh = boosting_importance(columns[kept], labels, rng)
+        np.testing.assert_allclose(gains / gains.sum(), afresh / afresh.sum(), atol=0.02)
+        kept = np.delete(kept, gains.argmin())
+
+
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [
-        (importances.boosting_importance, GradientBoostingClassifier),
+        (boosting_importance, GradientBoostingClassifier),
         (importances.forest_importance, RandomForestClassifier),
     ],
 )
