@@ -73,7 +73,7 @@ def upload_ui(filters: TagChild, overview: TagChild) -> TagList:
                 "No data at hand?",
                 tags.p("A simulated study of 200 samples, which works offline."),
                 example_button(SIMULATED, "Try an example", "btn btn-primary"),
-                tags.p("Or download a published study of soil and potato scab, by"),
+                tags.p("Or download a published study of potato scab, as:"),
                 tags.div(*potato, class_="tools"),
             ),
             class_="pair",

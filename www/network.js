@@ -7,6 +7,7 @@ define("taxaloom-network", ["jupyter-cytoscape"], ({ CytoscapeView }) => {
   const PADDING = 45;
   const LARGEST_FIT = 1.5;
   const FEW_NEIGHBOURS = 12;
+  const SMALLEST_NODE = 5;
 
   class NetworkView extends CytoscapeView {
     init_render() {
@@ -81,6 +82,7 @@ define("taxaloom-network", ["jupyter-cytoscape"], ({ CytoscapeView }) => {
         x: (cy.width() - zoom * (box.x1 + box.x2)) / 2,
         y: (cy.height() - zoom * (box.y1 + box.y2)) / 2,
       };
+      this.fittedZoom = zoom;
       cy.viewport({ zoom, pan });
       this.relabel();
     }
@@ -98,6 +100,12 @@ define("taxaloom-network", ["jupyter-cytoscape"], ({ CytoscapeView }) => {
           }),
         ),
       }));
+      const [nodeStyle, edgeStyle] = ["node", "edge"].map((name) => style.find((s) => s.selector === name).style);
+      nodeStyle.width = nodeStyle.height = (node) => Math.max(node.data("size"), SMALLEST_NODE / zoom);
+      // A crowd of edges is pale, and gains colour as zooming parts them.
+      const { opacity = 1 } = this.model.get("scene");
+      const parted = Math.max(1, zoom / (this.fittedZoom ?? zoom));
+      edgeStyle["line-opacity"] = Math.min(edgeStyle["line-opacity"], opacity * parted);
       cy.style(style);
       // A few highlighted neighbours are all named, whether or not there is room.
       const few = cy.nodes(".near").length <= FEW_NEIGHBOURS;

@@ -177,7 +177,11 @@ def _modules(samples: Dataset, params: ModuleParams, context: Context) -> Module
     }
     abundance = pd.DataFrame({"treatment": samples.metadata[TREATMENT]} | summed)
     positions = lay_out_linked(
-        size, network.source, network.target, np.where(network.weight > 0, 1, 0.15)
+        size,
+        network.source,
+        network.target,
+        np.where(network.weight > 0, 1, 0.15),
+        taxa["module"].to_numpy(),
     )
     return Modules(
         params.treatment,

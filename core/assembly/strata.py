@@ -34,13 +34,11 @@ class Strata:
 
     @property
     def description(self) -> str:
-        sizes = [f"{name} ({part.n_samples:,})" for name, part in self.parts.items()]
-        whole = (
-            f"Uses {counted(self.parts[WHOLE].n_samples, 'sample')}."
-            if [*self.parts] == [WHOLE]
-            else ""
+        sizes = (
+            counted(part.n_samples, "sample") + f" for {quote(name)}" * ([*self.parts] != [WHOLE])
+            for name, part in self.parts.items()
         )
-        return whole or f"Analyses {', '.join(sizes)}."
+        return f"Uses {', '.join(sizes)}."
 
     @property
     def notes(self) -> tuple[str, ...]:

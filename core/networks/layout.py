@@ -7,12 +7,22 @@ from numba import njit
 from core.base.arrays import Floats, Ints
 
 NODE_GAP = 40.0  # the least distance between two taxa, in the units of the positions
+_READABLE_EDGES = 300
 _WIDE_SCREEN = np.array([1.15, 0.85])
 
 
-def lay_out(size: int, source: Ints, target: Ints, agreement: Floats) -> Floats:
-    """Return x and y for each taxon. Edges that most methods found pull far harder."""
+def lay_out(
+    size: int, source: Ints, target: Ints, agreement: Floats, modules: Ints | None = None
+) -> Floats:
+    """Return x and y for each taxon. Edges that most methods found pull far harder.
+
+    The more edges there are, the less those between `modules` pull, so that a large network falls
+    into regions rather than one tangle.
+    """
     pull = np.where(agreement > 0.5, 1.5 * agreement, 0.5 * agreement**3)
+    if modules is not None:
+        slack = min(1, (_READABLE_EDGES / max(int(np.sum(agreement > 0.5)), 1)) ** 2)
+        pull = np.where(modules[source] == modules[target], pull / slack**0.4, pull * slack)
     graph: rx.PyGraph[int, float] = rx.PyGraph()
     graph.add_nodes_from(range(size + 1))
     graph.add_edges_from(list(zip(source.tolist(), target.tolist(), pull.tolist(), strict=True)))
@@ -37,12 +47,14 @@ def lay_out(size: int, source: Ints, target: Ints, agreement: Floats) -> Floats:
     return positions.round(1)
 
 
-def lay_out_linked(size: int, source: Ints, target: Ints, agreement: Floats) -> Floats:
+def lay_out_linked(
+    size: int, source: Ints, target: Ints, agreement: Floats, modules: Ints
+) -> Floats:
     """Place only the taxa that have an edge, for a view that never shows the rest."""
     linked, ends = np.unique([source, target], return_inverse=True)
     positions = np.zeros((size, 2))
     if len(linked):
-        positions[linked] = lay_out(len(linked), ends[0], ends[1], agreement)
+        positions[linked] = lay_out(len(linked), ends[0], ends[1], agreement, modules[linked])
     return positions
 
 

@@ -48,14 +48,16 @@ def _vote(dataset: Dataset, params: VoteParams, context: Context) -> Vote:
         lambda graph: describe(dataset.taxa, *graph, scale_closeness=not params.published), graphs
     )
     task.progress(0.9, "Placing the taxa")
-    positions = lay_out(dataset.n_taxa, source, target, agreement(found))
+    by_cut = dict(zip(cuts, topologies[len(networks) :], strict=True))
+    modules = by_cut[found.cut].nodes["module"].to_numpy()
+    positions = lay_out(dataset.n_taxa, source, target, agreement(found), modules)
     task.progress(1, "Done")
     return Vote(
         networks,
         pairs,
         found.cut,
         dict(zip(networks, topologies[: len(networks)], strict=True)),
-        dict(zip(cuts, topologies[len(networks) :], strict=True)),
+        by_cut,
         positions,
     )
 

@@ -102,7 +102,10 @@ def _edge_traces(scene: Scene) -> list[dict[str, Any]]:
             "dash": _DASHES[str(line)],
             "width": 1.4 if line == "solid" else 1,
         }
-        traces.append(line_through(*ends) | {"line": style, "opacity": 0.7, "showlegend": False})
+        traces.append(
+            line_through(*ends)
+            | {"line": style, "opacity": scene.edge_opacity, "showlegend": False}
+        )
         if scene.directed:
             traces.append(
                 _arrowheads(

@@ -15,7 +15,8 @@ from core.plots.theme import MUTED, NEGATIVE, PALETTE, POSITIVE, class_colours
 SizeBy = Literal["degree", "abundance"]
 MODULE = "module"
 MAX_DRAWN_EDGES = 5000
-LABEL_PIXELS = 11
+LABEL_PIXELS, EDGE_OPACITY = 11, 0.7
+_PLAIN_EDGES, _PLAIN_NODES = 500, 250  # beyond these, edges pale and names thin out
 Groups = tuple[list[str], dict[str, str]]  # each taxon's group, and the groups' colours
 
 
@@ -46,6 +47,11 @@ class Scene:
         if self.directed:
             return {"Promotes": POSITIVE, "Inhibits": NEGATIVE}
         return {"Positive: rise together": POSITIVE, "Negative: one rises, one falls": NEGATIVE}
+
+    @property
+    def edge_opacity(self) -> float:
+        """Many edges are paler, or they would hide the taxa."""
+        return min(EDGE_OPACITY, (_PLAIN_EDGES / max(len(self.edges), 1)) ** 0.6 * EDGE_OPACITY)
 
     @property
     def caption(self) -> str:
@@ -173,4 +179,4 @@ def _label_zooms(nodes: pd.DataFrame) -> Floats:
             2 * LABEL_PIXELS / (np.abs(y[:i] - y[i]) + 1e-3),
         )
         zooms[i] = apart_at.max(initial=0, where=apart_at > zooms[:i])
-    return zooms.round(3)
+    return (zooms * max(1, len(nodes) / _PLAIN_NODES) ** 0.3).round(3)

@@ -16,7 +16,7 @@ POSITIVE, NEGATIVE = "#4d8fbf", "#d55e00"
 # Okabe and Ito's colours, then Paul Tol's: all stay apart for colour-blind readers.
 PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
-    *("#332288", "#999933", "#882255", "#f0e442", "#117733", "#aa4499", "#444444"),
+    *("#332288", "#999933", "#882255", "#ddcc77", "#117733", "#aa4499", "#444444"),
 )
 LIGHT_SCALE = [[0, "#f4f7f8"], [1, "#5fb3c2"]]  # dark text can be read on all of it
 MOST_ROWS = 20  # of a figure that ranks names
@@ -38,7 +38,7 @@ _TEMPLATE = {
         "margin": {"l": 10, "r": 10, "t": 24, "b": 10},
         "hoverlabel": {"namelength": -1},
         "xaxis": _AXIS,
-        "yaxis": _AXIS,
+        "yaxis": _AXIS | {"ticklabelstandoff": 5},
     }
 }
 

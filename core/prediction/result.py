@@ -134,15 +134,15 @@ class Prediction:
         """The verdict, in one sentence."""
         if not self.converged:
             return (
-                f"The network's chains have not converged (R-hat {self.worst_r_hat:.2f}, "
+                f"The network's chains have not converged (R-hat {self.worst_r_hat:z.2f}, "
                 f"above {MOST_R_HAT}), so its scores cannot be trusted: raise the sampler's "
                 "iterations, or choose another model."
             )
         pipeline, measure = self.chosen.pipeline, self.measure
         own = self.scores.iloc[0]
         score = (
-            f"{MEASURE_TITLES[measure]} {own[measure]:.2f}, 95% interval "
-            f"{own[f'{measure}_low']:.2f} to {own[f'{measure}_high']:.2f}"
+            f"{MEASURE_TITLES[measure]} {own[measure]:z.2f}, 95% interval "
+            f"{own[f'{measure}_low']:z.2f} to {own[f'{measure}_high']:z.2f}"
         )
         has_microbes = pipeline.taxa != "none" or pipeline.diversity
         source = (
@@ -163,7 +163,7 @@ class Prediction:
                     f"{'worse' if high < 0 else 'not clearly better'} than"
                 )
             )
-            text += f", {against} the metadata alone ({self.scores[measure][METADATA]:.2f})"
+            text += f", {against} the metadata alone ({self.scores[measure][METADATA]:z.2f})"
         if self.plan.restating:
             text += f"; note that the outcome is given away by {listing(self.plan.restating)}"
         return f"{text}."

@@ -90,7 +90,7 @@ def scores_section(result: Prediction) -> Section:
     table = {"Model": list(result.titles.values())}
     for measure, title in MEASURE_TITLES.items():
         if f"{measure}_low" in result.scores:
-            style = ".3g" if measure in ("rmse", "mape") else ".2f"
+            style = ".3g" if measure in ("rmse", "mape") else "z.2f"
             ends = result.scores[[measure, f"{measure}_low", f"{measure}_high"]].to_numpy()
             table[title] = [
                 "–" if np.isnan(s) else f"{s:{style}} ({low:{style}} to {high:{style}})"

@@ -6,7 +6,7 @@ from htmltools import Tag, tags
 from ipycytoscape import CytoscapeWidget
 from traitlets import Dict, Unicode
 
-from core.plots.scene import LABEL_PIXELS, Scene
+from core.plots.scene import EDGE_OPACITY, LABEL_PIXELS, Scene
 from core.plots.theme import FONT, INK
 
 # Sizes in "px" are kept at that size on screen, whatever the zoom.
@@ -36,7 +36,7 @@ _STYLE = {
         "curve-style": "straight",
         "line-color": "data(colour)",
         "line-style": "data(line)",
-        "line-opacity": 0.7,
+        "line-opacity": EDGE_OPACITY,
         "width": "1px",
     },
     'edge[line = "solid"]': {"width": "1.4px"},
@@ -71,7 +71,7 @@ class NetworkWidget(CytoscapeWidget):  # type: ignore[misc]
             input_id=input_id,
             cytoscape_style=style,
             cytoscape_layout={"name": "preset"},
-            min_zoom=0.05,
+            min_zoom=0.02,
             max_zoom=6,
             layout={"height": "100%", "width": "100%"},
         )
@@ -81,6 +81,7 @@ class NetworkWidget(CytoscapeWidget):  # type: ignore[misc]
         self.scene = {
             "layout": layout_id,
             "directed": scene.directed,
+            "opacity": scene.edge_opacity,
             # Names sit above their nodes, so drawing from the top down keeps them uncovered.
             "nodes": scene.nodes.sort_values("y").reset_index(names="id").to_dict("records"),
             "edges": scene.edges.to_numpy().tolist(),
