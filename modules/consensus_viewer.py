@@ -57,9 +57,9 @@ def consensus_viewer_ui() -> Tag:
         ui.output_ui("method_notes"),
         canvas(
             [
-                ui.output_ui("threshold", class_="sliders"),
+                ui.output_ui("threshold"),
                 ui.input_select(
-                    "size_by", "Size by", {"degree": "Number of edges", "abundance": "Abundance"}
+                    "size_by", "Size by", {"degree": "Edges", "abundance": "Abundance"}
                 ),
                 ui.input_select("colour_by", colour_label, []),
             ],

@@ -38,8 +38,8 @@ class Hubs:
     def summary(self) -> str:
         if self.modules.empty:
             return (
-                f"No module has {FEWEST_MEMBERS} taxa, so there are no hubs. A lower threshold "
-                "gives larger modules."
+                f"No module has {FEWEST_MEMBERS} taxa, so there are no hubs. For larger modules, "
+                "lower the weakest correlation, or the minimum prevalence."
             )
         hubs = self.taxa[self.taxa["shap_hub"] == 1]
         kind = "sensitive module" if self.are_sensitive else "module"

@@ -12,11 +12,11 @@ from core.dynamics.methods import METHODS
 from core.dynamics.series import LAG_STEP, STEP, SUBJECT, TIME, TOTAL, Series
 from core.dynamics.settings import DynamicsParams, MethodName
 from core.dynamics.times import read_times
+from core.io.numbers import are_numbers
 from core.preprocess.conditions import as_text, column_named
 from core.preprocess.filters import drop_unusable, filter_taxa, most_abundant
-from core.preprocess.groups import subject_column
+from core.preprocess.groups import likely_control, subject_column
 from core.preprocess.prepare import clean
-from core.selection.outcome import likely_control
 
 FEWEST_STEPS = 15
 FORECAST_TASK = "Forecasts"
@@ -122,12 +122,7 @@ def _timed(dataset: Dataset, params: DynamicsParams) -> tuple[Dataset, list[str]
         "with no subject": names.isna(),
     }
     if params.biomass:
-        masses = pd.concat([column_named(metadata, name) for name in params.biomass], axis=1)
-        if len(masses.select_dtypes("number").columns) < len(params.biomass):
-            raise InputError(
-                f"The biomass in {listing(params.biomass)} should be numbers. Correct it, or "
-                "leave it out."
-            )
+        masses = pd.concat([_biomass(metadata, name) for name in params.biomass], axis=1)
         marks[TOTAL] = masses.mean(axis=1)
         unusable["with no biomass above 0"] = ~(marks[TOTAL] > 0)
     dataset, kept, _ = drop_unusable(
@@ -138,6 +133,18 @@ def _timed(dataset: Dataset, params: DynamicsParams) -> tuple[Dataset, list[str]
     dataset = replace(dataset, metadata=dataset.metadata.assign(**{SUBJECT: codes}))
     order = np.lexsort((dataset.metadata.index.to_numpy(str), dataset.metadata[TIME], codes))
     return dataset.with_samples(order), as_text(pd.Series(firsts)).tolist()
+
+
+def _biomass(metadata: pd.DataFrame, name: str) -> pd.Series:
+    column = column_named(metadata, name)
+    if pd.api.types.is_numeric_dtype(column):
+        return column
+    texts = column.dropna().unique()
+    words = texts[~are_numbers(np.array(texts, object))]
+    raise InputError(
+        f"The biomass in {quote(column.name)} should be numbers, but holds "
+        f"{listing(words if len(words) else texts, 3)}. Correct it, or leave it out."
+    )
 
 
 def _merged(dataset: Dataset) -> Dataset:

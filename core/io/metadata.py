@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -43,10 +44,15 @@ def typed_frame(
 
 
 def _usual_spellings(texts: list[str]) -> dict[str, str]:
-    """Map each text to the commonest of those that differ from it only in case and spacing."""
+    """Map each text to the commonest of those that differ from it only in how they were typed."""
     usual: dict[str, str] = {}
     ranked = sorted(Counter(texts).items(), key=lambda item: (-item[1], item[0]))
-    return {text: usual.setdefault(" ".join(text.casefold().split()), text) for text, _ in ranked}
+    return {text: usual.setdefault(_plainly(text), text) for text, _ in ranked}
+
+
+def _plainly(text: str) -> str:
+    """Ignore case, spacing, a closing full stop, and how accents and wide letters are encoded."""
+    return " ".join(normalize("NFKC", text).casefold().split()).removesuffix(".")
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

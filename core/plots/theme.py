@@ -9,6 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from core.base.arrays import Floats, Ints
+from core.preprocess.groups import likely_control
 
 FONT = "Open Sans, Segoe UI, Helvetica, Arial, sans-serif"
 INK, GRID, MUTED, ACCENT = "#1f2a30", "#e6eaec", "#b4bcc2", "#0b6477"
@@ -54,8 +55,11 @@ def plain(text: object) -> str:
 
 
 def class_colours(classes: Iterable[str]) -> dict[str, str]:
-    """Colour classes in their order. Past the palette's end, the colours repeat."""
-    return dict(zip(classes, cycle(PALETTE)))
+    """Colour classes in their order, but a control first, as on every page. Colours may repeat."""
+    names = list(classes)
+    control_first = dict.fromkeys([likely_control(names), *names] if names else [])
+    colours = dict(zip(control_first, cycle(PALETTE)))
+    return {name: colours[name] for name in names}
 
 
 def axis(title: str, **more: Any) -> dict[str, Any]:

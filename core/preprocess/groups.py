@@ -10,6 +10,9 @@ from core.base.errors import counted, quote
 from core.preprocess.conditions import MOST_NUMERIC_LEVELS, as_text, column_named, is_measurement
 
 _OUTCOME = re.compile("outcome|response|status|disease|diagnosis|^dx$|group|treatment|label", re.I)
+_CONTROL = re.compile(
+    r"0|no?|false|neg(ative)?|non\b.*|healthy|normal|clean|c(on)?tro?l?s?|hc", re.I
+)
 _SUBJECT = re.compile(
     r"(host.?)?(subject|patient|participant|individual|donor|mouse|animal|plant|field|plot)(.?id)?"
     r"|(family|household|cage).?id",
@@ -48,6 +51,11 @@ def likely_outcome(metadata: pd.DataFrame) -> str | None:
         if metadata[name].nunique() <= MOST_NUMERIC_LEVELS
     ]
     return min(few, key=lambda name: not _OUTCOME.search(name), default=None)
+
+
+def likely_control(classes: list[str]) -> str:
+    """Return the class that is named like a control, or else the first."""
+    return min(classes, key=lambda name: not _CONTROL.fullmatch(name))
 
 
 def likely_subject(metadata: pd.DataFrame) -> str | None:

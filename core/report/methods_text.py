@@ -165,21 +165,19 @@ def _prevalence(dataset: Dataset, params: DataParams) -> str:
 
 def _voters(result: Consensus) -> str:
     described = (
-        f"{METHODS[name].title} ({METHODS[name].citation}; {_in_words(settings)})"
+        f"{METHODS[name].title} ({'; '.join([METHODS[name].citation, *_departures(settings)])})"
         for name, settings in result.settings.items()
     )
     return (
-        f"Under the {result.params.preset} preset, networks were inferred by "
-        f"{'; '.join(described)}."
+        f"Networks were inferred by {', '.join(described)}. Settings not named here were those of "
+        "TaxaLoom's published preset."
     )
 
 
-def _in_words(settings: Params) -> str:
-    values = (
-        (option.title, getattr(settings, option.name))
+def _departures(settings: Params) -> list[str]:
+    return [
+        f"{option.title[0].lower()}{option.title[1:]}: {'automatic' if value is None else value}"
         for option in settings.options()
         if option.name not in settings.idle()
-    )
-    return ", ".join(
-        f"{title[0].lower()}{title[1:]}: {value}" for title, value in values if value is not None
-    )
+        and (value := getattr(settings, option.name)) != option.default
+    ]

@@ -1,6 +1,5 @@
 """Split the samples into cases and controls, and say exactly how."""
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,13 +14,10 @@ from core.numerics.two_groups import Comparison
 from core.preprocess.conditions import as_text, column_named, is_measurement, samples_where
 from core.preprocess.covariates import coded
 from core.preprocess.filters import drop_unusable
-from core.preprocess.groups import subject_codes, subject_column
+from core.preprocess.groups import likely_control, subject_codes, subject_column
 
 CASE, SUBJECT = "case", "subject"
 MIN_CLASS = 10
-_CONTROL = re.compile(
-    r"0|no?|false|neg(ative)?|non\b.*|healthy|normal|clean|c(on)?tro?l?s?|hc", re.I
-)
 
 
 class ClassParams(Params):
@@ -196,11 +192,6 @@ def _cut(
         shown = f"{bound:.4g}"
     names = (f"{column.name} ≤ {shown}", f"{column.name} > {shown}")
     return (column > bound).to_numpy(), (column <= bound).to_numpy(), names
-
-
-def likely_control(classes: list[str]) -> str:
-    """Return the class that is named like a control, or else the first."""
-    return min(classes, key=lambda name: not _CONTROL.fullmatch(name))
 
 
 def likely_cut(column: pd.Series) -> str:

@@ -9,8 +9,8 @@ from shiny import Inputs, Outputs, reactive, ui
 
 from core.base.errors import InputError
 from core.preprocess.conditions import as_text, is_measurement
-from core.preprocess.groups import grouping_columns
-from core.selection.outcome import likely_control, likely_cut
+from core.preprocess.groups import grouping_columns, likely_control
+from core.selection.outcome import likely_cut
 from modules.shared.elements import term
 from modules.shared.settings_form import Choice, number_input
 from modules.shared.visibility import serve_flag, shown_if

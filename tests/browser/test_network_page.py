@@ -204,3 +204,14 @@ def test_probability_stability_covariates_and_an_own_network(visit, saved, table
     visit.shows(expected.summary)
     visit.draws_edges(len(expected.reported_pairs))
     assert visit.download("Edges (CSV)") == csv_bytes(expected.edges)
+
+
+def test_opening_a_page_sends_the_server_no_empty_updates(visit):
+    sent = []
+    visit.page.on(
+        "websocket", lambda socket: socket.on("framesent", lambda text: sent.append(text))
+    )
+    visit.page.reload()
+    visit.open_page("Network")
+    assert any("builder-preset" in message for message in sent)
+    assert not [message for message in sent if '"data":{}' in message]

@@ -98,6 +98,8 @@ def test_conflicting_rows_and_joins_by_position_are_refused(counts, tables):
     ("values", "expected"),
     [
         (["Yes", "yes ", "YES"], ["YES"] * 3),
+        (["Zoé", "Zoe\u0301", "Zoé"], ["Zoé"] * 3),
+        (["Zoé", "Ｚoé", "Zoé."], ["Zoé"] * 3),
         (["None", "none", "Low"], ["None", "None", "Low"]),
         (["007", "8", "9"], ["007", "8", "9"]),
         (["1,5", "2", "3,25"], [1.5, 2, 3.25]),

@@ -8,10 +8,12 @@ from core.report.assembly.card import Card
 
 
 def drivers_card(part: Drivers) -> tuple[str, Any]:
-    return (
-        f"{part.summary} Dark bars beat {SHUFFLES} shuffled copies of themselves, at a false "
-        f"discovery rate of {LEVEL}.",
-        plots.drivers_figure(part),
+    key = (
+        f" Dark bars beat {SHUFFLES} shuffled copies of themselves, at a false discovery rate "
+        f"of {LEVEL}."
+    )
+    return part.summary + key * bool(part.importance["significant"].any()), plots.drivers_figure(
+        part
     )
 
 
