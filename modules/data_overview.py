@@ -60,7 +60,7 @@ def data_overview_ui() -> TagList:
         ui.output_ui("preview"),
         tools=menu("Download", download_link(EVERYTHING, "All tables and a report (ZIP)")),
     )
-    index = header_select("index", "Index", INDICES)
+    index = header_select("index", "Index", INDICES, selected="shannon")
     contents: dict[str, TagChild] = {
         "Table": preview,
         "Depth and prevalence": tags.div(

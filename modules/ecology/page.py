@@ -48,7 +48,7 @@ _SEVERAL = {
 }
 
 
-def _advanced(params: type[Params]) -> list[str]:
+def _folded_settings(params: type[Params]) -> list[str]:
     return [
         name
         for name in params.model_fields
@@ -66,7 +66,7 @@ def _tab_ui(method: EcologyMethod) -> TagChild:
         for name in _COLUMNS
         if name in fields
     ]
-    folded = advanced(*(made[name] for name in _advanced(method.params)), seed_control())
+    folded = advanced(*(made[name] for name in _folded_settings(method.params)), seed_control())
     sidebar: list[TagChild] = [
         *columns,
         subject_control(),
@@ -103,7 +103,7 @@ def _tab_server(
             raise InputError(
                 "Choose a treatment. If there is none, add a metadata file on the Data page."
             )
-        typed = typed_values(inputs, method.params, only=_advanced(method.params))
+        typed = typed_values(inputs, method.params, only=_folded_settings(method.params))
         return method.params.checked(workspace.filters() | chosen | typed | {"group": subject()})
 
     def check(dataset: Dataset, asked: Params) -> Readiness:

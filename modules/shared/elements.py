@@ -87,7 +87,7 @@ def menu(label: str, *items: TagChild, style: str = QUIET_BUTTON) -> Tag:
 def table(frame: pd.DataFrame, meanings: Mapping[str, str] = {}, style: str = "") -> Tag:
     """Draw a small table of texts, explaining any of its headers."""
     header = [term(name, meanings[name]) if name in meanings else name for name in frame.columns]
-    # A tag for each cell would take a hundred times as long.
+    # Making a tag of each cell is slow, and all visitors wait for it.
     rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in frame.to_numpy())
     return tags.div(
         tags.table(
@@ -112,7 +112,9 @@ def tabs(contents: Mapping[str, TagChild]) -> Any:
     return ui.navset_underline(*panels, id="tab")
 
 
-def header_select(select_id: str, label: str, choices: Mapping[str, str] = {}) -> Tag:
+def header_select(
+    select_id: str, label: str, choices: Mapping[str, str] = {}, selected: str | None = None
+) -> Tag:
     """Return a select for a card's header, whose label only a screen reader is given."""
     hidden = tags.span(label, class_="visually-hidden")
-    return ui.input_select(select_id, hidden, choices, width="auto")
+    return ui.input_select(select_id, hidden, choices, selected=selected, width="auto")

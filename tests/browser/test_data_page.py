@@ -52,6 +52,7 @@ def test_filters_and_figures_follow_the_sidebar(visit):
     visit.open("Depth and prevalence")
     visit.shows(expected.depth_summary)
     visit.open("Diversity")
+    visit.shows(expected.diversity_summary("shannon"))
     page.select_option("#overview-index", "simpson")
     visit.shows(expected.diversity_summary("simpson"))
     assert visit.download("Table (CSV)", "Diversity") == csv_bytes(expected.alpha)
