@@ -34,11 +34,12 @@ class Strata:
 
     @property
     def description(self) -> str:
+        if [*self.parts] == [WHOLE]:
+            return f"Uses {counted(self.parts[WHOLE].n_samples, 'sample')}."
         sizes = (
-            counted(part.n_samples, "sample") + f" for {quote(name)}" * ([*self.parts] != [WHOLE])
-            for name, part in self.parts.items()
+            f"{name} ({counted(part.n_samples, 'sample')})" for name, part in self.parts.items()
         )
-        return f"Uses {', '.join(sizes)}."
+        return f"Analyses {', '.join(sizes)}."
 
     @property
     def notes(self) -> tuple[str, ...]:

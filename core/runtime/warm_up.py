@@ -1,5 +1,7 @@
 """Compile the numerical kernels, or load them if they are compiled already."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from core.cst.reference import pacmap_coordinates
@@ -9,7 +11,6 @@ from core.io.study import ReadParams, read_study
 from core.networks.analysis import CONSENSUS
 from core.networks.methods import METHODS
 from core.networks.plan import ConsensusParams
-from core.numerics.distances import bray_curtis_rows
 from core.numerics.elastic_net import elastic_net
 from core.numerics.importances import BoostingImportance
 from core.numerics.shapley import shap_values
@@ -19,18 +20,23 @@ from core.runtime.runner import run
 from core.simulate.example import example_tables
 
 
-def warm_up() -> None:
-    """Run every method once on a tiny table."""
+def warm_up_steps() -> Iterator[object]:
+    """Run every kernel once on a tiny table, pausing between them."""
     counts = example_tables(n_samples=20)["counts"].iloc[:, :6]
     study = read_study({"counts.csv": counts.to_csv().encode()}, ReadParams())
-    run(CONSENSUS, study.dataset, ConsensusParams(methods=tuple(METHODS)), cores=1, cache=False)
-    stepwise(np.eye(2), np.eye(2), 0.0)
-    local_similarity(np.eye(2), np.arange(2), 1)
-    bray_curtis_rows(np.ones((2, 2)), 0, 2, np.zeros((2, 2)))
+    for method in METHODS.values():
+        yield run(method, study.dataset, method.settings("recommended", {}), cores=1, cache=False)
+    yield run(CONSENSUS, study.dataset, ConsensusParams(), cores=1, cache=False)
     rng, pair = np.random.default_rng(0), np.eye(2)
-    shap_values(Trees.grown(RankedColumns.of(pair), pair, pair + 1, Growth(2), rng), pair)
-    BoostingImportance(RankedColumns.of(pair), np.array([True, False]), rng)(np.arange(2))
-    elastic_net(np.eye(2), np.arange(2.0), np.ones(1))
+    yield stepwise(pair, pair, 0.0)
+    yield local_similarity(pair, np.arange(2), 1)
+    yield shap_values(Trees.grown(RankedColumns.of(pair), pair, pair + 1, Growth(2), rng), pair)
+    yield BoostingImportance(RankedColumns.of(pair), np.array([True, False]), rng)(np.arange(2))
+    yield elastic_net(pair, np.arange(2.0), np.ones(1))
+
+
+def warm_up() -> None:
+    list(warm_up_steps())
 
 
 def compile_everything() -> None:

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import pickle
+import select
 import signal
 import socket
 import threading
@@ -18,7 +19,7 @@ import psutil
 from core.base.errors import InputError
 from core.runtime.runner import Listener
 from core.runtime.threads import Threads
-from core.runtime.warm_up import warm_up
+from core.runtime.warm_up import warm_up_steps
 
 
 class JobError(RuntimeError):
@@ -44,6 +45,9 @@ class _Channel:
 
     def receive(self) -> Any:
         return pickle.load(self._reader)
+
+    def has_message(self) -> bool:
+        return bool(select.select([self._reader], [], [], 0)[0])
 
     def close(self) -> None:
         self._reader.close()
@@ -100,10 +104,12 @@ def _serve(end: socket.socket, cores: Any) -> None:
     numba.set_num_threads(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the server ends its workers
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    channel = _Channel(end)
-    warm_up()
+    channel, steps = _Channel(end), warm_up_steps()
     with suppress(EOFError, OSError):
         while True:
+            # Compiling takes a minute in a fresh install, and an upload should not wait for it.
+            while not channel.has_message() and next(steps, None) is not None:
+                pass
             channel.send(_attempt(channel, *channel.receive()))
 
 

@@ -13,7 +13,7 @@ def test_each_analysis_of_the_maize_study(visit, shared):
 
     visit.open("Neutral model")
     page.select_option("#neutral-by", "Compartment")
-    visit.shows("Endophyte (30)", "#neutral-readiness")
+    visit.shows("Endophyte (30 samples)", "#neutral-readiness")
     visit.ecology("Neutral model", "neutral")
     expected = taxaloom.ecology(*files, analysis="neutral", by="Compartment")
     page.select_option("#neutral-stratum", "Endophyte")
