@@ -32,9 +32,7 @@
         const [figure, width] = [element.waiting, element.clientWidth];
         if (!width || element.classList.contains("blank") || (!figure && width === element.drawnWidth)) return;
         [element.waiting, element.drawnWidth] = [null, width];
-        // Plotly's own resizing comes on a timer, by when the figure may be hidden.
-        const config = { ...figure?.config, responsive: false };
-        if (figure) await Plotly.react(element, { ...JSON.parse(figure.figure), config });
+        if (figure) await Plotly.react(element, { ...JSON.parse(figure.figure), config: figure.config });
         if (element.layout && element.offsetParent && element._fullLayout.width !== element.clientWidth) {
           await Plotly.relayout(element, { autosize: true });
         }

@@ -13,10 +13,7 @@ from core.base.errors import counted, taxa_count
 from core.base.network import Network
 from core.base.params import Params
 from core.networks.cut import Cut, CutParams
-from core.networks.plan import (
-    NetworkParams,
-    left_out_sentences,
-)
+from core.networks.plan import NetworkParams, left_out_sentences
 from core.networks.stability import CONSENSUS_NAME, Stability
 from core.networks.topology import CENTRALITIES, Topology, describe, top_share
 from core.networks.vote import Vote

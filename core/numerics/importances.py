@@ -34,7 +34,7 @@ class BoostingImportance:
     """Trees of depth 3, fitted one after another to the log loss, on ever fewer of the columns.
 
     Without some columns, the rounds before the first that used one would come out the same. So only
-    the rest are grown again, and they are few, as an unimportant column is first used late.
+    the rest are grown again.
     """
 
     def __init__(self, columns: RankedColumns, labels: Flags, rng: np.random.Generator) -> None:

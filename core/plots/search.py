@@ -6,13 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from core.plots.theme import (
-    LIGHT_SCALE,
-    MUTED,
-    PALETTE,
-    figure,
-    plain,
-)
+from core.plots.theme import LIGHT_SCALE, MUTED, PALETTE, figure, plain
 from core.prediction.choice_tree import Choice, in_words
 from core.prediction.result import MEASURE_TITLES
 from core.prediction.search import Search

@@ -86,9 +86,8 @@ def _try_out(model: OutcomeModel) -> None:
         and are_sound(t.roots, t.left, t.column, t.threshold, n_columns=size)
         for t in trees
     )
-    if not is_sound or not len(encoding.used) <= encoding.table_sizes.sum() == len(
-        encoding.common
-    ) <= len(about.taxa):
+    n_used, n_common = len(encoding.used), len(encoding.common)
+    if not (is_sound and n_used <= encoding.table_sizes.sum() == n_common <= len(about.taxa)):
         raise ValueError("an index is out of range")
     blank = pd.DataFrame(np.nan, [0], list(about.levels))
     totals = np.full((1, max(1, len(encoding.table_sizes))), len(about.taxa), float)

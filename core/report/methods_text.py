@@ -169,8 +169,8 @@ def _voters(result: Consensus) -> str:
         for name, settings in result.settings.items()
     )
     return (
-        f"Networks were inferred by {', '.join(described)}. Settings not named here were those of "
-        "TaxaLoom's published preset."
+        f"Under the {result.params.preset} preset, networks were inferred by "
+        f"{', '.join(described)}. Each method's other settings were those of the published preset."
     )
 
 

@@ -26,7 +26,7 @@ def warm_up_steps() -> Iterator[object]:
     study = read_study({"counts.csv": counts.to_csv().encode()}, ReadParams())
     for method in METHODS.values():
         yield run(method, study.dataset, method.settings("recommended", {}), cores=1, cache=False)
-    yield run(CONSENSUS, study.dataset, ConsensusParams(), cores=1, cache=False)
+    yield run(CONSENSUS, study.dataset, ConsensusParams(methods=("cmimn",)), cores=1, cache=False)
     rng, pair = np.random.default_rng(0), np.eye(2)
     yield stepwise(pair, pair, 0.0)
     yield local_similarity(pair, np.arange(2), 1)

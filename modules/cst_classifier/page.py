@@ -20,13 +20,7 @@ from modules.cst_classifier.training_form import advanced_controls, main_control
 from modules.shared.elements import card, example_button, tabs
 from modules.shared.pages import Page
 from modules.shared.results import output_plot, render_plot
-from modules.shared.run_panel import (
-    Readiness,
-    advanced,
-    analysis_page,
-    run_buttons,
-    run_panel,
-)
+from modules.shared.run_panel import Readiness, advanced, analysis_page, run_buttons, run_panel
 from modules.shared.visibility import announce_result, once_there_is_a_result, serve_flag, shown_if
 from modules.shared.workspace import Workspace, present
 

@@ -21,7 +21,8 @@ WHOLE_RESULT = {"report.html": "Report (HTML)", EVERYTHING: "All tables and the 
 
 def figure_message(figure: go.Figure) -> dict[str, Jsonifiable]:
     """Return a figure in the form that www/plots.js draws."""
-    return {"figure": figure.to_json(), "config": dict(PLOT_CONFIG)}
+    # Plotly's own resizing comes on a timer, by when the figure may be hidden.
+    return {"figure": figure.to_json(), "config": dict(PLOT_CONFIG, responsive=False)}
 
 
 def output_plot(plot_id: str, height: int) -> Tag:

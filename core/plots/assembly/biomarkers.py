@@ -8,16 +8,7 @@ import plotly.graph_objects as go
 
 from core.assembly.biomarkers import Biomarkers
 from core.plots.scene import named_groups
-from core.plots.theme import (
-    INK,
-    MOST_ROWS,
-    MUTED,
-    PALETTE,
-    axis,
-    figure,
-    plain,
-    points,
-)
+from core.plots.theme import INK, MOST_ROWS, MUTED, PALETTE, axis, figure, plain, points
 
 
 def shap_figure(part: Biomarkers) -> go.Figure:

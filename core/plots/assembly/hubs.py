@@ -3,14 +3,7 @@
 import plotly.graph_objects as go
 
 from core.assembly import hubs
-from core.plots.theme import (
-    LEGEND_ABOVE,
-    MUTED,
-    PALETTE,
-    axis,
-    figure,
-    points,
-)
+from core.plots.theme import LEGEND_ABOVE, MUTED, PALETTE, axis, figure, points
 
 
 def hubs_figure(part: hubs.Hubs) -> go.Figure:

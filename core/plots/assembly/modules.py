@@ -6,13 +6,7 @@ import plotly.graph_objects as go
 
 from core.assembly.modules import Modules
 from core.plots.scene import MODULE, Scene, graph_scene, module_groups, named_groups
-from core.plots.theme import (
-    LEGEND_ABOVE,
-    axis,
-    class_colours,
-    figure,
-    plain,
-)
+from core.plots.theme import LEGEND_ABOVE, axis, class_colours, figure, plain
 
 _MOST_BOXES = 12
 

@@ -4,15 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from core.assembly import neutral
-from core.plots.theme import (
-    INK,
-    LEGEND_ABOVE,
-    MUTED,
-    PALETTE,
-    axis,
-    figure,
-    points,
-)
+from core.plots.theme import INK, LEGEND_ABOVE, MUTED, PALETTE, axis, figure, points
 
 _MOST_POINTS = 6000
 

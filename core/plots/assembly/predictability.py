@@ -4,14 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from core.assembly.predictability import LEAST_R2, SOURCES, Predictability
-from core.plots.theme import (
-    INK,
-    LEGEND_ABOVE,
-    PALETTE,
-    axis,
-    figure,
-    points,
-)
+from core.plots.theme import INK, LEGEND_ABOVE, PALETTE, axis, figure, points
 
 
 def predictability_figure(part: Predictability) -> go.Figure:

@@ -12,9 +12,8 @@ def drivers_card(part: Drivers) -> tuple[str, Any]:
         f" Dark bars beat {SHUFFLES} shuffled copies of themselves, at a false discovery rate "
         f"of {LEVEL}."
     )
-    return part.summary + key * bool(part.importance["significant"].any()), plots.drivers_figure(
-        part
-    )
+    has_dark_bars = bool(part.importance["significant"].any())
+    return part.summary + key * has_dark_bars, plots.drivers_figure(part)
 
 
 def maps_card(part: Drivers) -> tuple[str, Any]:
