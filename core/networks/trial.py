@@ -112,7 +112,7 @@ def _trial(source: Dataset, params: TrialParams, context: Context) -> Trial:
         return simulate_study(resized, template, context.replicate(0).rng)
 
     made = simulate(params.samples)
-    trial = Trial(made.dataset, made.truth, like, params, context.seed, None)
+    trial = Trial(made.dataset, made.truth, made.factor_links, like, params, context.seed, None)
     if not params.evaluate:
         return trial
     results = {}

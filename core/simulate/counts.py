@@ -67,6 +67,11 @@ def read_counts(
     return rng.multinomial(depths, shares)
 
 
+def sequenced(amounts: Floats, depths: Ints, rng: np.random.Generator) -> Ints:
+    """Draw each sample's reads in proportion to its amounts."""
+    return rng.multinomial(depths, _shares(amounts))
+
+
 def _shares(amounts: Floats) -> Floats:
     return closed(np.where(amounts.any(axis=1, keepdims=True), amounts, 1))
 

@@ -1,6 +1,8 @@
 """A simulated study whose network is known."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,8 +13,10 @@ from core.base.dataset import Dataset, Scale
 from core.base.errors import InputError, taxa_count
 from core.base.network import Network
 from core.base.params import Params
-from core.simulate.counts import HABITATS, CountModel, Habitat, Template, read_counts
+from core.simulate.counts import HABITATS, CountModel, Habitat, Template, read_counts, sequenced
+from core.simulate.designs import DesignName, designed_scores, features_of
 from core.simulate.graphs import Topology, correlations, true_edges
+from core.simulate.steady_states import interactions, steady_states
 
 FEWEST_TAXA, MOST_TAXA, MOST_SAMPLES = 10, 2000, 10_000
 _USUAL_SAMPLES, _USUAL_TAXA = 200, 100
@@ -22,6 +26,12 @@ _DEPTH_FOR_SHARES = 10_000
 class SimulationParams(Params):
     topology: Topology = Field(
         "cluster", title="Shape", description="How the true edges are arranged."
+    )
+    design: DesignName = Field(
+        "plain",
+        title="Study design",
+        description="What else makes samples alike: repeated subjects, batches, a gradient, "
+        "cases, factors that are in no column, or the first four mixed.",
     )
     samples: int | None = Field(
         None,
@@ -62,14 +72,33 @@ class SimulationParams(Params):
     positive: float = Field(
         0.5, ge=0, le=1, title="Positive share", description="The share of edges that are positive."
     )
+    effect: float = Field(
+        1,
+        gt=0,
+        le=5,
+        title="Effect of the design",
+        description="How far the design usually moves a taxon, in standard deviations.",
+    )
+    generator: Literal["copula", "lotka-volterra"] = Field(
+        "copula",
+        title="Generator",
+        description="A Gaussian copula, which most methods assume, or the steady states of a "
+        "Lotka–Volterra model, which none does. The latter ignores the count model and strength.",
+    )
 
 
 @dataclass(frozen=True)
 class Simulation:
-    """Simulated counts, and the true network, whose weights are partial correlations."""
+    """Simulated counts, and the truth behind them.
+
+    Attributes:
+        truth: The network, whose weights are partial correlations or mean interactions.
+        factor_links: Each `column` of the metadata with each `taxon` that it truly moves.
+    """
 
     dataset: Dataset
     truth: Network
+    factor_links: pd.DataFrame
 
     @property
     def counts(self) -> pd.DataFrame:
@@ -99,9 +128,15 @@ def study_size(params: SimulationParams, like: Template | None) -> tuple[int, in
 
 
 def simulate_study(
-    params: SimulationParams, like: Template | None, rng: np.random.Generator
+    params: SimulationParams,
+    like: Template | None,
+    rng: np.random.Generator,
+    features: Collection[str] | None = None,
 ) -> Simulation:
-    """Draw a network and then samples. One seed gives one network at every number of samples."""
+    """Draw a network and then samples. One seed gives one network at every number of samples.
+
+    `features` combines designs in other ways than `params.design` can.
+    """
     n, size = study_size(params, like)
     if like:
         picked = np.resize(rng.permutation(like.shares.shape[1]), size)
@@ -110,11 +145,31 @@ def simulate_study(
     edges = true_edges(params.topology, size, params.degree, rng)
     strengths, coins = rng.uniform(2, 3, len(edges[0])), rng.random(len(edges[0]))
     links = np.where(coins < params.positive, strengths, -strengths)
-    correlation, partial = correlations(size, edges, links, params.condition)
-    scores = rng.normal(size=(n, size)) @ np.linalg.cholesky(correlation).T
-    counts = read_counts(scores, template, params.counts, rng)
+    if params.generator == "copula":
+        correlation, weights = correlations(size, edges, links, params.condition)
+    else:
+        effects = interactions(size, edges, links, rng)
+        correlation, weights = np.eye(size), (effects + effects.T)[edges] / 2
+    mixing = np.linalg.cholesky(correlation).T
+    study = designed_scores(
+        lambda rows: rng.normal(size=(rows, size)) @ mixing,
+        n,
+        features_of(params.design) if features is None else features,
+        params.effect,
+        rng,
+    )
+    if params.generator == "copula":
+        counts = read_counts(study.scores, template, params.counts, rng)
+    else:
+        amounts = steady_states(effects, study.scores, rng) * template.shares.mean(axis=0)
+        counts = sequenced(amounts, rng.choice(template.depths, n), rng)
     dataset = simulated_dataset(counts)
-    return Simulation(dataset, Network(tuple(dataset.taxa), *edges, partial, "The true network."))
+    moved = [(column, dataset.taxa[t]) for column, taxa in study.moved.items() for t in taxa]
+    return Simulation(
+        replace(dataset, metadata=study.metadata.set_axis(dataset.metadata.index)),
+        Network(tuple(dataset.taxa), *edges, weights, "The true network."),
+        pd.DataFrame(moved, columns=["column", "taxon"]),
+    )
 
 
 def simulated_dataset(counts: Ints | Floats, scale: Scale = "counts") -> Dataset:
