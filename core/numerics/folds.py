@@ -55,3 +55,10 @@ def shuffled_labels(labels: NDArray[Any], subjects: Ints, rng: np.random.Generat
     in_order = rows[np.argsort(subjects[rows], kind="stable")]
     shuffled[in_order] = labels[rows[np.lexsort((rng.random(len(rows)), subjects[rows]))]]
     return shuffled
+
+
+def smallest_p_value(labels: Ints | Flags, shuffles: Ints | Flags) -> float:
+    """Return the least p-value of a test by these shuffles, some of which may change nothing."""
+    _, first, codes = np.unique(labels, return_index=True, return_inverse=True)
+    same = (shuffles == shuffles[:, first][:, codes]).all(axis=1)
+    return float(1 + same.sum()) / (1 + len(shuffles))

@@ -1,0 +1,115 @@
+"""Factors that move many variables at once, told apart from a sparse graph's own correlations.
+
+The covariance is taken to be low rank plus the inverse of a sparse matrix (Chandrasekaran, Parrilo
+and Willsky 2012). Once a sparse graph has whitened the data, its own leading components sink to
+the level of noise, and a factor's still stands out. Plain principal components mix the two.
+"""
+
+import numpy as np
+from numba import njit
+
+from core.base.arrays import Floats
+from core.numerics.linear_models import orthonormal, residuals, standardised
+
+MOST_FACTORS = 10
+_ABOVE_NOISE, _LEAST_SHARE, _LEAST_SPREAD = 1.4, 0.02, 0.2
+_HUBS, _MOST_NEIGHBOURS, _ROUNDS = 3, 10, 4
+_FEWEST_VARIABLES, _ROWS_PER_FACTOR = 12, 8
+
+
+def latent_factors(values: Floats, freedom: int, count: int | None = None) -> tuple[Floats, Floats]:
+    """Return the factors' orthonormal scores, rows × factors, and how much of each to remove.
+
+    The rest of a score's variance is what the graph itself would give it. Unless `count` says how
+    many there are, a factor must be strong, and spread over many variables.
+    """
+    values = standardised(values[:, values.std(axis=0) > 1e-9])
+    size, scores = values.shape[1], np.empty((len(values), 0))
+    most = min(MOST_FACTORS if count is None else count, freedom // _ROWS_PER_FACTOR, size // 4)
+    if not most or (count is None and size < _FEWEST_VARIABLES):
+        return scores, np.empty(0)
+    rows, axes = _principal_axes(values)
+    if count is None:
+        most = min(most, _standing_out(values, axes, freedom))
+    rest, removed = values, np.empty(0)
+    for _ in range(_ROUNDS if most else 0):
+        variances, directions = np.linalg.eigh(axes @ _sparse_precision(rest, freedom, 2) @ axes.T)
+        scores = rows @ directions[:, : -most - 1 : -1]
+        noise = max(1, size / freedom)
+        removed = 1 - np.sqrt(noise / np.maximum(variances[: -most - 1 : -1], noise))
+        rest = values - (scores * removed) @ (scores.T @ values)
+    squares = np.square(scores.T @ values) / len(values)
+    shares = squares.mean(axis=1)
+    is_wide = shares**2 >= _LEAST_SPREAD * np.square(squares).mean(axis=1)
+    order = np.argsort(-shares, kind="stable")
+    order = order if count else order[((shares >= _LEAST_SHARE) & is_wide)[order]]
+    skew = np.sum(scores[:, order] ** 3, axis=0)  # either sign is an answer
+    return scores[:, order] * np.where(skew < 0, -1, 1), removed[order]
+
+
+def _principal_axes(values: Floats) -> tuple[Floats, Floats]:
+    """Return orthonormal `rows`, and `axes` such that `axes.T @ axes` is the correlation matrix."""
+    is_tall = len(values) > values.shape[1]
+    variances, vectors = np.linalg.eigh(values.T @ values if is_tall else values @ values.T)
+    kept = np.flatnonzero(variances > 1e-8 * variances[-1])[::-1]
+    rows = values @ vectors[:, kept] / np.sqrt(variances[kept]) if is_tall else vectors[:, kept]
+    return rows, rows.T @ values / np.sqrt(len(values))
+
+
+def _standing_out(values: Floats, axes: Floats, freedom: int) -> int:
+    """Count the whitened components well above Marchenko and Pastur's edge for pure noise.
+
+    A hub with many weak links looks just like a factor, so the likeliest hubs are allowed for.
+    """
+    hubs = np.unique(np.abs(axes[:_HUBS]).argmax(axis=1))
+    others = residuals(np.delete(values, hubs, axis=1), orthonormal(values[:, hubs]))
+    others = standardised(others[:, others.std(axis=0) > 1e-6])
+    if others.shape[1] < 2:
+        return 0
+    _, axes = _principal_axes(others)
+    variances = np.linalg.eigvalsh(axes @ _sparse_precision(others, freedom, 4) @ axes.T)
+    return int(np.sum(variances > _ABOVE_NOISE * (1 + np.sqrt(values.shape[1] / freedom)) ** 2))
+
+
+def _sparse_precision(values: Floats, freedom: int, strictness: float) -> Floats:
+    """A neighbour's squared z-score must reach `strictness` times the log of the variables."""
+    least = strictness * np.log(values.shape[1]) / freedom
+    most = max(1, min(_MOST_NEIGHBOURS, freedom // 6))
+    rows = _greedy_regressions(values.T @ values / len(values), least, most)
+    return (rows + rows.T) / 2
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _greedy_regressions(covariance: Floats, least: float, most: int) -> Floats:
+    """Regress each variable on its best few others, in turn. Return the rows of the precision."""
+    size = len(covariance)
+    rows, cholesky = np.zeros((size, size)), np.empty((most, size))
+    chosen, slopes = np.empty(most, np.int64), np.empty(most)
+    variances = np.diag(covariance).copy()
+    for node in range(size):
+        shared, own, count = covariance[node].copy(), variances.copy(), 0
+        while count < most and shared[node] > 1e-3:
+            best, gain = -1, least * shared[node]
+            for other in range(size):
+                if other != node and own[other] > 1e-3 and shared[other] ** 2 > gain * own[other]:
+                    best, gain = other, shared[other] ** 2 / own[other]
+            if best < 0:
+                break
+            row = cholesky[count]
+            row[:] = covariance[best]
+            for earlier in range(count):
+                row -= cholesky[earlier, best] * cholesky[earlier]
+            row /= np.sqrt(own[best])
+            shared -= row[node] * row
+            own -= row * row
+            chosen[count] = best
+            count += 1
+        unexplained = max(shared[node], 1e-3)
+        for a in range(count - 1, -1, -1):
+            slopes[a] = cholesky[a, node]
+            for b in range(a + 1, count):
+                slopes[a] -= cholesky[a, chosen[b]] * slopes[b]
+            slopes[a] /= cholesky[a, chosen[a]]
+            rows[node, chosen[a]] = -slopes[a] / unexplained
+        rows[node, node] = 1 / unexplained
+    return rows
