@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from core.base.arrays import Flags, Floats, Ints
+from core.base.design import Design
 from core.base.errors import counted, taxa_count
 from core.base.labels import taxon_labels
 
@@ -30,6 +31,7 @@ class Dataset:
         table_of: For each taxon, its table's position in `tables`.
         totals: Each sample's total in each table, as it was before taxa were filtered.
         unplaced: In a table of stacked ranks, the reads that stop above the deepest rank.
+        found_design: The subjects and factors, once an analysis has settled them.
         inputs: The SHA-256 of each file that was read, by name.
         read_settings: The corrections that the files were read with.
         notes: Sentences that account for whatever was changed or set aside.
@@ -43,6 +45,7 @@ class Dataset:
     table_of: Ints
     totals: Floats
     unplaced: "Dataset | None" = None
+    found_design: Design | None = None
     inputs: dict[str, str] = field(default_factory=dict)
     read_settings: dict[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
@@ -72,6 +75,11 @@ class Dataset:
         return len(self.taxonomy)
 
     @property
+    def design(self) -> Design:
+        """Until a design has been found, the samples are independent and alike."""
+        return self.found_design or Design(np.arange(self.n_samples))
+
+    @property
     def size_in_words(self) -> str:
         return f"{counted(self.n_samples, 'sample')} and {taxa_count(self.n_taxa)}"
 
@@ -94,12 +102,14 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of everything that an analysis can read, for cache keys."""
-        digest = hashlib.sha256(self.values.data)
+        digest, design = hashlib.sha256(self.values.data), self.design
         digest.update(self.totals.tobytes())
         if self.unplaced is not None:
             digest.update(self.unplaced.fingerprint.encode())
+        digest.update(b"".join(a.tobytes() for a in (design.subjects, design.order, design.terms)))
         frames = [frame.to_csv() for frame in (self.metadata, self.taxonomy)]
-        digest.update(json.dumps([self.scale, self.table_of.tolist(), frames]).encode())
+        factors = [(name, terms.shape) for name, terms in design.factors.items()]
+        digest.update(json.dumps([self.scale, self.table_of.tolist(), frames, factors]).encode())
         return digest.hexdigest()
 
     def to_frame(self) -> pd.DataFrame:
@@ -143,6 +153,7 @@ class Dataset:
             metadata=self.metadata.iloc[keep],
             totals=self.totals[keep],
             unplaced=self.unplaced and self.unplaced.with_samples(keep),
+            found_design=self.found_design and self.found_design[keep],
         )
 
     def with_taxa(self, keep: Flags | Ints) -> Self:
@@ -167,6 +178,10 @@ class Dataset:
         tables = range(len(self.tables))
         totals = [self.values.sum(axis=1, where=self.table_of == table) for table in tables]
         return replace(self, totals=np.column_stack(totals))
+
+    def bare(self) -> Self:
+        """Drop the metadata, so that no column that an analysis ignores affects its cache key."""
+        return replace(self, metadata=self.metadata[[]])
 
     def noting(self, *notes: str) -> Self:
         """Add sentences to the account of what was done."""

@@ -1,0 +1,1 @@
+"""Find a study's design: its subjects, its copies, the columns that move it, and its depth."""
