@@ -33,7 +33,9 @@ def open_model(name: str, file: Path | bytes) -> Model | Centroids:
             "Give a .taxaloom file, or a CSV like VALENCIA's."
         ) from error
     with naming(name):
-        return Centroids.of(PurePath(name).stem, table)
+        sheet, *_ = open_content(name, content)
+        corner = sheet.header[0] if isinstance(sheet, Sheet) else ""
+        return Centroids.of(PurePath(name).stem, table, corner)
 
 
 def read_mapping(name: str, file: Path | bytes) -> dict[str, str]:

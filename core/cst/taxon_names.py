@@ -10,7 +10,13 @@ from core.cst.renamed import FORMER_NAME, FORMER_WORD
 
 _PREFIX = re.compile(r"^\W*(?:sk|[dkpcofgst])(?:__?|:)|^D_\d+__", re.IGNORECASE)
 _NOISE = re.compile(r"\[\w+:\d+\]|(?<![a-z])(?:candidatus|ca)(?![a-z])", re.IGNORECASE)
-_GTDB_SUFFIX = re.compile(r"(?<=[a-z])_[A-Z]{1,2}(?=$|[\s_])")
+_GTDB_SUFFIX = re.compile(r"(?<=[a-z])_(?![IVX]{2})[A-Z]{1,2}(?=$|[\s_])")
+_ROMAN = re.compile(r"[ivxl]{2,}[ab]?|[ivx]")
+_PLACEHOLDER = re.compile(
+    r"(?:sub)?(?:family|order|class|group|section|cluster|clade|division)|lineage|type|incertae"
+    r"|unknown|uncultured|unclassified|unidentified",
+    re.IGNORECASE,
+)
 _NEXT_NAME = re.compile(
     r"[;/|]|(?<=[a-z])[-.](?=[A-Z][a-z]{3})|(?<=[_ ][a-z])([a-z]{3,})_(?=[A-Z][a-z]+_[a-z])"
 )
@@ -57,8 +63,10 @@ def names_of(taxonomy: pd.DataFrame) -> list[Name]:
 def _members(text: str) -> tuple[str, ...]:
     found: list[str] = []
     for piece in _NEXT_NAME.sub(r"\1;", text).split(";"):
-        piece = _NOISE.sub(" ", _GTDB_SUFFIX.sub("", _PREFIX.sub("", piece.strip())))
-        words = " ".join(_WORD.findall(piece.casefold()))
+        piece = _PREFIX.sub("", piece.strip())
+        if not _PLACEHOLDER.fullmatch(piece.partition("_")[0]):
+            piece = _GTDB_SUFFIX.sub("", piece)
+        words = " ".join(_WORD.findall(_NOISE.sub(" ", piece).casefold()))
         if found and is_species(found[-1]) and words.isalpha() and piece.islower():
             words = f"{genus_of(found[-1])} {words}"  # as in Lactobacillus gasseri/johnsonii
         if words:
@@ -67,13 +75,15 @@ def _members(text: str) -> tuple[str, ...]:
 
 
 def genus_of(name: str) -> str:
-    return name.partition(" ")[0]
+    """A numbered placeholder, such as "family xi" or "clostridium iv", is in no genus."""
+    first, second, *_ = [*name.split(" "), ""]
+    return name if _PLACEHOLDER.fullmatch(first) or _ROMAN.fullmatch(second) else first
 
 
 def is_species(name: str) -> bool:
     """Tell "prevotella bivia" from "prevotella 9" and "prevotella sp"."""
     words = name.split()
-    return len(words) > 1 and not _NO_EPITHET.fullmatch(words[1])
+    return genus_of(name) != name and not _NO_EPITHET.fullmatch(words[1])
 
 
 def former(name: str) -> str:

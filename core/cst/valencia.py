@@ -1,5 +1,6 @@
 """VALENCIA (France et al. 2020, Microbiome 8:166): the most similar centroid names the type."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,11 +8,14 @@ import pandas as pd
 
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
-from core.base.errors import InputError
+from core.base.errors import InputError, listing, quote
 from core.cst.composition import composition
 from core.cst.settings import MOST_TYPES
+from core.numerics.distances import yue_clayton
 
 READ_COUNT = "read_count"
+_SAMPLE_HEADING = re.compile(r"sample|specimen|subject|patient|barcode|^run\b", re.IGNORECASE)
+_SAMPLE_NAME, _SAME_TYPE = re.compile(r"\d{3}|^s(ample)?\W?_?\d+$", re.IGNORECASE), 0.995
 MAIN_TYPE = {
     **{f"{main}-{sub}": main for main in ("I", "III") for sub in "AB"},
     **{f"IV-C{number}": "IV-C" for number in range(5)},
@@ -29,8 +33,8 @@ class Centroids:
     files: dict[str, str]
 
     @classmethod
-    def of(cls, name: str, table: Dataset) -> "Centroids":
-        """Take a table that has a type where a study would have a sample."""
+    def of(cls, name: str, table: Dataset, corner: str) -> "Centroids":
+        """Take a table that has a type where a study would have a sample, under `corner`."""
         if table.scale != "proportions" or not 2 <= table.n_samples <= MOST_TYPES:
             raise InputError(
                 f"It is a table of {table.size_in_words} ({table.scale}), not a model. Give a "
@@ -44,11 +48,27 @@ class Centroids:
             )
         in_percent = table.totals.max() > 2
         values = table.values / (100 if in_percent else 1)
+        if sign := _sign_of_samples(table, values, corner):
+            raise InputError(
+                f"It seems to hold samples, not centroids: {sign}. To classify them, give it as "
+                "the study. Centroids have one row for each type, under a heading such as “type”."
+            )
         return cls(name, table.samples, table.taxonomy, values, table.inputs)
 
     @property
     def mean_shares(self) -> Floats:
         return self.values.mean(axis=0)
+
+
+def _sign_of_samples(table: Dataset, values: Floats, corner: str) -> str:
+    if _SAMPLE_HEADING.search(corner):
+        return f"its first column is headed {quote(corner)}"
+    if all(_SAMPLE_NAME.search(name) for name in table.samples):
+        return f"its rows have names such as {quote(table.samples[0])}"
+    likeness = np.triu(yue_clayton(values, values), 1)
+    first, second = divmod(int(likeness.argmax()), len(values))
+    twins = listing([table.samples[first], table.samples[second]])
+    return f"two rows ({twins}) are all but the same" * bool(likeness.max() > _SAME_TYPE)
 
 
 def valencia_shares(dataset: Dataset) -> tuple[Floats, list[str]]:
