@@ -16,7 +16,7 @@ class Regions:
     """The type at each point of a grid, y × x, or -1 where the two shares would pass 100%.
 
     Attributes:
-        agreement: The share of the reference samples that lie in their own type's region.
+        agreement: The share of the reference averages that lie in their own type's region.
     """
 
     x: Floats
@@ -29,7 +29,7 @@ def regions(model: Model, first: int, second: int) -> Regions:
     """Classify a grid of whole compositions.
 
     At each point, the rest of the community is shared among the other taxa as it is in the
-    reference samples nearby. Leaving them at zero would ask about samples that cannot exist.
+    reference averages nearby. Leaving them at zero would ask about samples that cannot exist.
     """
     shares = model.reference.shares
     pair = shares[:, [first, second]]

@@ -116,8 +116,8 @@ def classify(dataset: Dataset, model: Model | Centroids, params: ClassifyParams)
     if isinstance(model, Model):
         shares = np.asarray(own @ matched.summing[:, model.inputs.used], np.float32)
         beliefs = model.probabilities(shares, params.classifier)
-        similarity, coordinates = model.reference.locate(shares)
-        unlike = similarity <= model.reference.least_similarity
+        unlike, coordinates = model.reference.locate(shares)
+        notes += model.cautions
     else:
         shares = own @ matched.summing
         elsewhere = np.square(own[:, matched.targets < 0]).sum(axis=1)

@@ -31,6 +31,7 @@ class About(BaseModel):
     Attributes:
         taxa: Every taxon seen in training, with its lineage over `ranks`.
         clusters: The number that k-means was asked for, if it defined the types.
+        holds_samples: Whether it began as a file of version 1.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -46,6 +47,7 @@ class About(BaseModel):
     trained_on: str = ""
     seed: int
     settings: dict[str, Any] = {}
+    holds_samples: bool = False
 
 
 @dataclass(frozen=True)
@@ -112,6 +114,13 @@ class Model:
     def labels(self) -> list[str]:
         """A readable name for each taxon that the classifiers read."""
         return taxon_labels(self.taxonomy.iloc[self.inputs.used])
+
+    @property
+    def cautions(self) -> list[str]:
+        return [
+            "An earlier TaxaLoom made this model, so its file holds training samples, and it may "
+            "give a type to samples of another kind. Train it again before you pass it on."
+        ] * self.about.holds_samples
 
     def described(self, **changes: Any) -> Self:
         return replace(self, about=self.about.model_copy(update=changes))

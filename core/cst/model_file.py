@@ -9,7 +9,7 @@ from core.cst.model import About, Model
 from core.io.array_file import STATE_TYPE_MODEL, Arrays, packed, unpacked
 from core.numerics.trees import are_sound
 
-VERSION = 1
+VERSION = 2
 _PARTS: dict[str, Any] = {
     name: kind for name, kind in get_type_hints(Model).items() if is_dataclass(kind)
 }
@@ -32,6 +32,11 @@ _LAYOUT = {
     "reference.shares": (_REAL, "samples used"),
     "reference.types": (_WHOLE, "samples"),
     "reference.coordinates": (_REAL, "samples 2"),
+    "reference.points": (_REAL, "points 2"),
+    "reference.point_types": (_WHOLE, "points"),
+    "reference.ceilings": (_REAL, "types used"),
+    "reference.least_usual": (_REAL, ""),
+    "reference.neighbours": (_WHOLE, ""),
     "reference.least_similarity": (_REAL, ""),
     "evaluation.sharpness": (_REAL, "3"),
     "evaluation.confusion": (_WHOLE, "3 types types"),
@@ -45,8 +50,9 @@ _INDEXES = {
     "inputs.used": "taxa",
     "forest.votes": "types",
     "reference.types": "types",
+    "reference.point_types": "types",
 }
-_MOST = {"used": 2000, "units": 16 * 2048, "trees": 100, "samples": 3000}
+_MOST = {"used": 2000, "units": 16 * 2048, "trees": 100, "samples": 3000, "points": 3000}
 
 
 def model_bytes(model: Model) -> bytes:
@@ -64,6 +70,8 @@ def read_model(content: bytes) -> Model:
 
 
 def _model(description: dict[str, Any], arrays: Arrays) -> Model:
+    if description["version"] == 1:
+        description, arrays = description | {"holds_samples": True}, _from_version_1(arrays)
     about = About.model_validate(description)
     if not _fits(about, arrays):
         raise ValueError("the arrays do not fit together")
@@ -72,6 +80,18 @@ def _model(description: dict[str, Any], arrays: Arrays) -> Model:
         for part, kind in _PARTS.items()
     }
     return Model(about, **parts)
+
+
+def _from_version_1(arrays: Arrays) -> Arrays:
+    """It judged a sample by its five nearest training samples alone, and goes on doing so."""
+    types = arrays["reference.types"]
+    return arrays | {
+        "reference.points": arrays["reference.coordinates"],
+        "reference.point_types": types,
+        "reference.ceilings": np.ones_like(arrays["centroid.centroids"]),
+        "reference.least_usual": np.array(-1, _REAL),
+        "reference.neighbours": np.array(min(5, np.unique_counts(types).counts.min()), _WHOLE),
+    }
 
 
 def _fits(about: About, arrays: Arrays) -> bool:
@@ -90,6 +110,7 @@ def _fits(about: About, arrays: Arrays) -> bool:
         and all(0 <= arrays[k].min() <= arrays[k].max() < sizes[a] for k, a in _INDEXES.items())
         and are_sound(*shape_of_trees, n_columns=sizes["used"])
         and sizes["used"] > 1
+        and 1 <= arrays["reference.neighbours"] <= sizes["samples"]
         and len(set(about.types)) == len(about.types)
         and all(len(lineage) == len(about.ranks) for lineage in about.taxa.values())
     )

@@ -78,11 +78,12 @@ def _train(source: Dataset, params: TrainParams, context: Context) -> Training:
         stratified_parts(types, subjects, split, context.rng) if isinstance(split, str) else split
     )
     sizes = part_sizes(types, parts)
-    if not sizes[FITTED].all() or not sizes[TUNE].any():
-        absent = listing(np.compress(sizes[FITTED] == 0, names)) or "any type to tune on"
+    # The centroid of one sample would be that sample.
+    if (scarce := sizes[FITTED] < 2).any() or not sizes[TUNE].any():
+        lack = f"under 2 training samples of {listing(np.compress(scarce, names))}"
         raise InputError(
-            f"The split leaves no training sample of {absent}. Filter such samples out, or choose "
-            "another split or seed."
+            f"The split leaves {lack if scarce.any() else 'no sample to tune on'}. Filter such "
+            "samples out, or choose another split or seed."
         )
     if params.only_taxa:
         absent_there = ~dataset.taxonomy.index.isin(params.only_taxa)

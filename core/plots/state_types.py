@@ -64,8 +64,10 @@ def search_figure(model: Model) -> go.Figure:
 
 
 def map_figure(model: Model, new: Classification | None = None) -> go.Figure:
-    """Draw the reference samples' PaCMAP, with any new samples over it."""
-    traces = _reference_points(model, model.reference.coordinates, faint=new is not None)
+    """Draw the training samples' PaCMAP, with any new samples over it."""
+    traces = _typed_points(
+        model, model.reference.points, model.reference.point_types, faint=new is not None
+    )
     if new is not None and new.coordinates is not None:
         traces.append(_new_points(new, new.coordinates))
     axes = {"showticklabels": False, "showgrid": False, "showline": True, "linecolor": MUTED}
@@ -78,7 +80,7 @@ def map_figure(model: Model, new: Classification | None = None) -> go.Figure:
 
 
 def boundary_figure(model: Model, pair: tuple[int, int], found: Regions) -> go.Figure:
-    """Draw the model's regions beneath the reference samples."""
+    """Draw the model's regions beneath averages of the training samples."""
     colours, n = list(class_colours(model.types).values()), len(model.types)
     background = {
         "type": "heatmap",
@@ -101,7 +103,9 @@ def boundary_figure(model: Model, pair: tuple[int, int], found: Regions) -> go.F
         }
         for taxon, steps in zip(pair, (found.x, found.y), strict=True)
     )
-    points = _reference_points(model, model.reference.shares[:, pair], faint=False)
+    points = _typed_points(
+        model, model.reference.shares[:, pair], model.reference.types, faint=False
+    )
     return figure(
         [background, *points], xaxis=x_axis, yaxis=y_axis, legend={"itemsizing": "constant"}
     )
@@ -147,12 +151,14 @@ def type_counts_figure(result: Classification) -> go.Figure:
     )
 
 
-def _reference_points(model: Model, places: Floats, *, faint: bool) -> list[dict[str, Any]]:
+def _typed_points(
+    model: Model, places: Floats, types: Ints, *, faint: bool
+) -> list[dict[str, Any]]:
     """Past the palette's end the colours repeat, so the shapes change."""
     return [
         {
-            "x": places[model.reference.types == number, 0],
-            "y": places[model.reference.types == number, 1],
+            "x": places[types == number, 0],
+            "y": places[types == number, 1],
             "name": plain(name),
             "mode": "markers",
             "marker": {"color": colour, "size": 5 if len(places) > 500 else 8}

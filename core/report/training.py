@@ -63,7 +63,7 @@ def model_bundle(model: Model, training: Training | None = None) -> Bundle:
             model.about.seed,
             model.about.settings,
             training.source if training else NO_STUDY,
-            training.notes if training else [model.about.trained_on],
+            training.notes if training else [model.about.trained_on, *model.cautions],
             device=model.about.device,
         ),
     )
@@ -159,7 +159,7 @@ def search_section(model: Model) -> Section:
 
 def map_section(model: Model) -> Section:
     text = (
-        f"{len(model.reference.types):,} training samples, placed by PaCMAP so that similar "
+        f"{len(model.reference.points):,} training samples, placed by PaCMAP so that similar "
         "communities lie together. The axes have no units."
     )
     return Section("Map of the types", text, plots.map_figure(model))
@@ -172,7 +172,9 @@ def boundary_section(model: Model, first: int, second: int) -> Section:
     found = regions(model, first, second)
     text = (
         "The shading is the type that the model gives to a community with these two shares and a "
-        f"typical rest. {found.agreement:.0%} of the samples lie in their own type's region."
+        f"typical rest. {found.agreement:.0%} of the dots lie in their own type's region."
+        + " Each dot is the mean of a few like training samples."
+        * (not model.about.holds_samples)
     )
     return Section(title, text, plots.boundary_figure(model, (first, second), found))
 
