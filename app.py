@@ -7,6 +7,7 @@ from core.runtime.gate import Gate
 from core.runtime.host import Host
 from modules import network_builder, simulator
 from modules.cst_classifier import page as state_types
+from modules.data_design import design_server, design_ui
 from modules.data_filters import data_filters_server, data_filters_ui
 from modules.data_overview import data_overview_server, data_overview_ui
 from modules.ecology import page as ecology
@@ -39,7 +40,10 @@ PAGES = (
 
 page = ui.page_navbar(
     ui.nav_panel(
-        "Data", upload_ui("upload", data_filters_ui("filters"), data_overview_ui("overview"))
+        "Data",
+        upload_ui(
+            "upload", data_filters_ui("filters"), data_overview_ui("overview", design_ui("design"))
+        ),
     ),
     *panels(PAGES),
     ui.nav_panel(REPORT, project_page_ui("project")),
@@ -57,7 +61,7 @@ def server(inputs: Inputs, _outputs: Outputs, session: Session) -> None:
     workspace = Workspace(project, open_page(inputs, PAGES), inputs.example)
     upload_server("upload", workspace)
     data_filters_server("filters", workspace)
-    data_overview_server("overview", workspace)
+    design_server("design", workspace, data_overview_server("overview", workspace))
     project_page_server("project", lab, workspace)
     serve_when_opened(PAGES, workspace)
 

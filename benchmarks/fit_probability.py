@@ -13,29 +13,33 @@ import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.neural_network import MLPClassifier
 
+from core.base.analysis import Analysis, Context
+from core.base.dataset import Dataset
 from core.base.params import Params
-from core.networks.evidence import EVIDENCE
+from core.networks.evidence import edge_evidence
 from core.networks.methods import DEFAULT_METHODS, METHODS
+from core.networks.plan import AdjustedParams, designed_samples
 from core.networks.probability import WEIGHTS_FILE, edge_features
-from core.networks.tally import count_votes
+from core.networks.tally import VoteParams, adjust, count_votes
 from core.preprocess.filters import filter_taxa
 from core.runtime.runner import run
 from core.simulate.counts import Community, CountModel
 from core.simulate.graphs import Topology
 from core.simulate.study import SimulationParams, simulate_study
 
-STUDIES, HIDDEN_UNITS, MOST_PAIRS = 1600, 16, 1500
+STUDIES, HIDDEN_UNITS, MOST_PAIRS = 2400, 16, 1200
+FEATURES = ("subjects", "batches", "gradient", "cases", "unrecorded")
 VOTERS = (*DEFAULT_METHODS, "mb", "spearman", "pearson", "cooccurrence")
 
 
 def examples(number: int) -> pd.DataFrame:
-    """Simulate a study; describe its pairs under the default voters, and under a random few."""
+    """Simulate a study, mostly with a design; describe its pairs under two sets of voters."""
     rng = np.random.default_rng([2025, number])
 
     def between(low: float, high: float) -> float:
         return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
-    spread = rng.uniform(0.3, 1.3)
+    spread, is_wide = rng.uniform(0.3, 1.3), rng.random() < 0.04
     community = Community(
         rng.uniform(1, 2.5),
         (spread, spread + rng.uniform(0.4, 1.4)),
@@ -46,31 +50,40 @@ def examples(number: int) -> pd.DataFrame:
     params = SimulationParams(
         topology=rng.choice(get_args(Topology)),
         counts=rng.choice(get_args(CountModel)),
-        samples=int(between(20, 1200)),
-        taxa=int(between(20, 300)),
+        samples=int(between(30, 200) if is_wide else between(10, 1200)),
+        taxa=int(between(300, 1000) if is_wide else between(20, 300)),
+        effect=between(0.4, 1.8),
         degree=0 if rng.random() < 0.15 else between(1, 8),
         condition=between(10, 500),
         positive=rng.choice([0.5, rng.uniform(0.5, 1)]),
     )
-    made = simulate_study(params, community.template(params.taxa, rng), rng)
-    dataset = filter_taxa(made.dataset, None)
+    features = rng.permutation(FEATURES)[: rng.choice([0, 0, 1, 1, 2, 3])].tolist()
+    made = simulate_study(params, community.template(params.taxa, rng), rng, features)
+    dataset = filter_taxa(designed_samples(made.dataset, AdjustedParams()), None)
     if dataset.n_taxa < 10 or dataset.n_samples < 10:
         return pd.DataFrame()
-    running = {"cache": False, "cores": 1, "seed": number}
-    networks = {
-        name: run(METHODS[name], dataset, METHODS[name].settings("recommended", {}), **running)
-        for name in VOTERS
-    }
-    evidence = run(EVIDENCE, dataset, Params(), **running)
     place = made.dataset.taxonomy.index.get_indexer(dataset.taxa)
-    frames = []
-    for voters in (DEFAULT_METHODS, rng.permutation(VOTERS)[: rng.integers(1, len(VOTERS) + 1)]):
-        pairs = count_votes({str(name): networks[name] for name in voters})
-        codes = place[pairs["source"]] * params.taxa + place[pairs["target"]]
-        features = edge_features(dataset, pairs, evidence, [*voters])
-        frame = features.assign(real=np.isin(codes, made.truth.codes))
-        frames.append(frame.iloc[rng.permutation(len(frame))[:MOST_PAIRS]])
-    return pd.concat(frames)
+
+    def describe(dataset: Dataset, _params: Params, context: Context) -> pd.DataFrame:
+        adjustment = adjust(
+            dataset, VoteParams(settings={}, published=False, unrecorded=None), context
+        )
+        table, evidence = adjustment.table(dataset), edge_evidence(dataset, adjustment, context)
+        networks = {
+            name: context.run(METHODS[name], table, METHODS[name].settings("recommended", {}))
+            for name in VOTERS
+        }
+        frames, few = [], rng.permutation(VOTERS)[: rng.integers(1, len(VOTERS) + 1)]
+        for voters in (DEFAULT_METHODS, few):
+            pairs = count_votes({str(name): networks[name] for name in voters})
+            codes = place[pairs["source"]] * params.taxa + place[pairs["target"]]
+            frame = edge_features(dataset, pairs, evidence, [*voters], adjustment.removal)
+            frame["real"] = np.isin(codes, made.truth.codes)
+            frames.append(frame.iloc[rng.permutation(len(frame))[:MOST_PAIRS]])
+        return pd.concat(frames)
+
+    analysis = Analysis("examples", describe, Params)
+    return run(analysis, dataset, Params(), cache=False, cores=1, seed=number)
 
 
 def fit(table: pd.DataFrame) -> None:

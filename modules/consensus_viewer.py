@@ -6,10 +6,12 @@ from htmltools import Tag, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
 from core.networks.consensus import Consensus
+from core.plots.factor_nodes import node_labels, scene_with_factors
 from core.plots.scene import MODULE, Scene, network_scene
 from core.report import networks as cards
 from modules.network_cut import cut_sliders
 from modules.network_details import network_details_server, network_details_ui
+from modules.network_unadjusted import unadjusted_switch
 from modules.shared.elements import card, menu, notice, term
 from modules.shared.network_canvas import canvas, picture_buttons, serve_canvas
 from modules.shared.results import (
@@ -23,17 +25,20 @@ from modules.shared.results import (
     serve_notes,
 )
 from modules.shared.settings_form import Choice
-from modules.shared.visibility import announce_result, once_there_is_a_result
-from modules.shared.workspace import present
+from modules.shared.visibility import announce_result, once_there_is_a_result, serve_flag, shown_if
+from modules.shared.workspace import Workspace, present
 
 _FILES = {
     "edges.csv": "Edges (CSV)",
     "nodes.csv": "Taxa (CSV)",
+    "factors.csv": "Taxa moved by factors (CSV)",
     "adjacency.csv": "Adjacency matrix (CSV)",
     "network.graphml": "GraphML, for Cytoscape",
     **WHOLE_RESULT,
 }
 _MEANINGS = {
+    "Variation explained": "Its share of an average taxon's variation, beyond the rows above it.",
+    "Taxa moved directly": "Those that it moves, other than through their neighbours.",
     "Path length": "The average number of edges on the shortest route between two connected taxa.",
     "Transitivity": "How often two partners of a taxon are linked to each other, from 0 to 1.",
     "Mean degree": "The average number of edges per taxon.",
@@ -55,6 +60,7 @@ def consensus_viewer_ui() -> Tag:
         "Consensus network",
         ui.output_text("summary", container=tags.p),
         ui.output_ui("method_notes"),
+        ui.output_ui("unadjusted_status"),
         canvas(
             [
                 ui.output_ui("threshold"),
@@ -66,12 +72,17 @@ def consensus_viewer_ui() -> Tag:
             network_details_ui("details"),
         ),
         tools=[
+            shown_if("has_factors", ui.input_switch("factors", "Show factors", True, width="auto")),
+            shown_if(
+                "is_adjusted", ui.input_switch("unadjusted", "Ignore the design", width="auto")
+            ),
             ui.input_switch("unlinked", "Show unlinked taxa", width="auto"),
             menu("Download", *download_links(_FILES), *picture_buttons()),
         ],
     )
     return once_there_is_a_result(
         network,
+        section_ui("design", "Study design", 0, download_link("explained.csv", "Table (CSV)")),
         section_ui("overlap", "Overlap between methods", 380),
         section_ui("stability", "Stability", 320),
         section_ui(
@@ -90,7 +101,11 @@ def consensus_viewer_ui() -> Tag:
 
 @module.server
 def consensus_viewer_server(
-    inputs: Inputs, outputs: Outputs, session: Session, latest: Callable[[], Consensus | None]
+    inputs: Inputs,
+    outputs: Outputs,
+    session: Session,
+    workspace: Workspace,
+    latest: Callable[[], Consensus | None],
 ) -> None:
     announce_result(outputs, latest)
     colour_by = Choice(inputs, "colour_by")
@@ -108,27 +123,46 @@ def consensus_viewer_server(
         )
 
     view = cut_sliders(inputs, outputs, result)
+    unadjusted = unadjusted_switch(inputs, outputs, workspace, result, view)
+    is_unadjusted = reactive.Value(False)
+
+    @reactive.effect(priority=6)
+    def _note_the_switch() -> None:
+        is_unadjusted.set(unadjusted() is not None)
+
+    def drawn() -> Consensus:
+        return unadjusted() or view()
+
+    def labels() -> list[str]:
+        is_unadjusted()  # the other network has its own layout
+        return node_labels(result())
 
     @reactive.calc
     def scene() -> Scene:
-        return network_scene(view(), inputs.size_by(), colour_by() or MODULE, inputs.unlinked())
+        draw = scene_with_factors if inputs.factors() else network_scene
+        return draw(drawn(), inputs.size_by(), colour_by() or MODULE, inputs.unlinked())
 
     @render.text
     def summary() -> str:
-        return view().summary
+        return drawn().summary
 
     @render.ui
     def method_notes() -> Tag | None:
         return notice("warning", " ".join(result().method_notes)) if result().method_notes else None
 
     serve_notes(outputs, lambda: result().dataset.notes)
-    chosen = serve_canvas(inputs, outputs, session, scene, lambda: result().dataset.labels)
-    network_details_server("details", view, chosen, session.ns("picked"))
+    chosen = serve_canvas(inputs, outputs, session, scene, labels)
+    network_details_server("details", drawn, view, chosen, session.ns("picked"))
+    serve_flag(outputs, "has_factors", lambda: bool(drawn().factors["reported"].any()))
+    serve_flag(outputs, "is_adjusted", lambda: result().is_adjusted)
+    section_server("design", lambda: cards.design_section(result()), _MEANINGS)
     section_server("overlap", lambda: cards.overlap_section(view()))
     section_server("stability", lambda: cards.stability_section(result()))
     section_server("topology", lambda: cards.topology_section(view()), _MEANINGS, "figures")
     section_server("central", lambda: cards.central_section(result()), _MEANINGS, "ticks")
     section_server("methods", lambda: cards.methods_section(result()))
     serve_downloads(
-        outputs, lambda: cards.network_bundle(view()), [*_FILES, "topology.csv", "centralities.csv"]
+        outputs,
+        lambda: cards.network_bundle(view()),
+        [*_FILES, "explained.csv", "topology.csv", "centralities.csv"],
     )

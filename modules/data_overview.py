@@ -1,5 +1,6 @@
 """The Data page's figures: the table itself, depth, composition, diversity and similarity."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,7 +12,7 @@ from shiny import Inputs, Outputs, Session, module, reactive, render, req, ui
 from core.base.analysis import DEFAULT_SEED
 from core.base.dataset import Dataset
 from core.ecology.diversity import INDICES
-from core.ecology.ordination import ORDINATION, TASK, Ordination, OrdinationParams
+from core.ecology.ordination import ORDINATION, TASK, Ordination
 from core.ecology.overview import Overview, OverviewParams, overview
 from core.preprocess.conditions import as_text
 from core.preprocess.filters import filter_taxa
@@ -54,7 +55,7 @@ def _look_at(dataset: Dataset, settings: dict[str, Any]) -> _Look:
 
 
 @module.ui
-def data_overview_ui() -> TagList:
+def data_overview_ui(design: TagChild) -> TagList:
     preview = card(
         "The table, after filtering",
         ui.output_ui("preview"),
@@ -95,6 +96,7 @@ def data_overview_ui() -> TagList:
     }
     return TagList(
         ui.output_ui("notices"),
+        design,
         tabs(contents),
     )
 
@@ -102,14 +104,14 @@ def data_overview_ui() -> TagList:
 @module.server
 def data_overview_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
-) -> None:
+) -> Callable[[], Overview]:
     look: Job[_Look] = Job()
     ordinate: Job[Ordination] = Job()
     ordinated: reactive.Value[Overview | None] = reactive.Value(None)
 
     @reactive.effect
     def _look() -> None:
-        settings = {**workspace.filters(), "outcome": workspace.outcome()}
+        settings = {**workspace.settings(OverviewParams), "outcome": workspace.outcome()}
         work = partial(_look_at, workspace.dataset(), settings)
         key = f"{workspace.files()!r} {settings}"
         look.follow(lambda: workspace.project.board.in_thread(work, key), Status())
@@ -128,7 +130,7 @@ def data_overview_server(
         ordinate.result.set(None)
         ordinated.set(shown if is_open else None)
         if is_open:
-            work = partial(run, ORDINATION, shown.dataset, OrdinationParams(outcome=shown.outcome))
+            work = partial(run, ORDINATION, shown.compared, shown.tested)
             ordinate.in_worker(workspace.project, work, [TASK])
 
     @reactive.effect
@@ -177,6 +179,7 @@ def data_overview_server(
     serve_downloads(
         outputs, bundle, ["taxa.csv", "composition.csv", "diversity.csv", "pcoa.csv", EVERYTHING]
     )
+    return current
 
 
 def _corner(dataset: Dataset) -> pd.DataFrame:

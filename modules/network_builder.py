@@ -8,6 +8,7 @@ from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
 from core.base.dataset import Dataset
 from core.base.errors import listing
+from core.design.words import design_in_brief
 from core.io.limits import check_file_count
 from core.networks.consensus import Consensus
 from core.networks.given import GivenNetwork, read_network
@@ -15,7 +16,6 @@ from core.networks.methods import METHODS
 from core.networks.plan import ConsensusParams, left_out_sentences, plan_consensus
 from core.networks.stability import STABILITY_TASK
 from core.networks.tally import CONSENSUS_TASK
-from core.preprocess.groups import grouping_columns, repeated_measures
 from core.projects.project import Contents
 from modules.consensus_viewer import consensus_viewer_server, consensus_viewer_ui
 from modules.shared.attachments import restore_and_keep
@@ -32,22 +32,25 @@ from modules.shared.run_panel import (
     Readiness,
     advanced,
     analysis_page,
+    design_link,
     run_buttons,
     run_panel,
     seed_control,
 )
-from modules.shared.settings_form import Several, controls, several_control
+from modules.shared.settings_form import controls
 from modules.shared.workspace import Workspace
 
 
 def _check(dataset: Dataset, params: ConsensusParams) -> Readiness:
     plan = plan_consensus(dataset, params)
     files = f" Also voting: {listing(given.file for given in plan.given)}." * bool(plan.given)
+    design = design_in_brief(plan.dataset.design)
     estimate = plan.time_estimate(cpu_count(), params.stability)
     tasks = [*(METHODS[name].title for name in plan.settings), CONSENSUS_TASK]
     return Readiness(
-        f"Uses {plan.dataset.size_in_words}, as filtered on the Data page.{files} {estimate}",
-        [*repeated_measures(plan.dataset.metadata), *left_out_sentences(plan.left_out)],
+        f"Uses {plan.dataset.size_in_words}, as filtered on the Data page.{files} "
+        f"{design} {estimate}",
+        left_out_sentences(plan.left_out),
         tasks + [STABILITY_TASK] * bool(params.stability),
     )
 
@@ -59,10 +62,10 @@ def _read(files: Contents) -> tuple[GivenNetwork, ...]:
 
 @module.ui
 def network_builder_ui(viewer: TagChild) -> TagChild:
-    meaning = "Columns, such as batch or site, whose effects are removed first."
+    made = controls(ConsensusParams)
     folded = advanced(
-        several_control("adjust", "Allow for", meaning, "nothing"),
-        controls(ConsensusParams)["stability"],
+        made["unrecorded"],
+        made["stability"],
         seed_control(),
         *method_settings_forms(),
         tags.div(
@@ -76,6 +79,7 @@ def network_builder_ui(viewer: TagChild) -> TagChild:
         method_boxes("Methods"),
         preset_control(),
         run_buttons(),
+        design_link(),
         folded,
     ]
     return analysis_page(sidebar, viewer)
@@ -86,12 +90,8 @@ def network_builder_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> Callable[[], Consensus | None]:
     """Return the latest network."""
-    methods, adjust = method_form(inputs), Several(inputs, "adjust")
+    methods = method_form(inputs)
     reader: Job[tuple[GivenNetwork, ...]] = Job()
-
-    @reactive.effect(priority=4)
-    def _offer_covariates() -> None:
-        adjust.offer(grouping_columns(workspace.dataset().metadata))
 
     restore_and_keep(
         workspace.project,
@@ -115,11 +115,11 @@ def network_builder_server(
 
     def params() -> ConsensusParams:
         chosen = {
-            "adjust": adjust(),
+            "unrecorded": inputs.unrecorded(),
             "stability": inputs.stability() or 0,
             "given": reader.result() or (),
         }
-        return ConsensusParams.checked(workspace.filters() | methods() | chosen)
+        return ConsensusParams.checked(workspace.settings(ConsensusParams) | methods() | chosen)
 
     return run_panel(
         inputs,
@@ -140,7 +140,7 @@ PAGE = Page(
     "Network",
     lambda: network_builder_ui("builder", consensus_viewer_ui("viewer")),
     lambda workspace: consensus_viewer_server(
-        "viewer", network_builder_server("builder", workspace)
+        "viewer", workspace, network_builder_server("builder", workspace)
     ),
     ("network",),
 )

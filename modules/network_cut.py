@@ -15,7 +15,7 @@ _LABELS = {
     "min_probability": (
         "Least probability",
         "The chance that an edge is a direct link, as measured on simulated studies. "
-        "It starts where missed and false edges balance best.",
+        "It starts where missed and false edges balance best, and never under 0.5.",
     ),
     "min_votes": (
         "Methods that must agree",

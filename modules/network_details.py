@@ -1,21 +1,29 @@
 """Beside the network: the chosen taxon's neighbours, or who voted for the chosen edge."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from typing import Any
 
 import plotly.graph_objects as go
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, render, req, ui
 
-from core.base.errors import counted
+from core.base.errors import counted, taxa_count
 from core.networks.consensus import Consensus
 from core.networks.topology import CENTRALITIES
 from core.networks.voters import voter_title
+from core.plots.factor_nodes import MOST_LINKS, node_labels
 from core.plots.networks import pair_figure
 from core.report.networks import CENTRALITY_TITLES
 from modules.shared.network_canvas import MOST_NEIGHBOURS, detail_rows, most_linked, taxon_link
 from modules.shared.results import output_plot, render_plot
 
 _CERTAINTY = {"probability": "Probability", "frequency": "In subsamples"}
+
+
+def _direction(link: dict[Hashable, Any]) -> str:
+    if link["class"]:
+        return f"{'higher' if link['sign'] > 0 else 'lower'} in {link['class']}"
+    return "rises with it" if link["sign"] > 0 else "falls with it"
 
 
 @module.ui
@@ -29,11 +37,14 @@ def network_details_server(
     _outputs: Outputs,
     _session: Session,
     view: Callable[[], Consensus],
+    adjusted: Callable[[], Consensus],
     chosen: Callable[[], tuple[int, ...]],
     pick_input: str,
 ) -> None:
+    """`view` is the network that is drawn, which is `adjusted` unless the design is ignored."""
+
     def link(taxon: int, *picks: int) -> Tag:
-        return taxon_link(pick_input, view().dataset.labels[taxon], *(picks or [taxon]))
+        return taxon_link(pick_input, node_labels(adjusted())[taxon], *(picks or [taxon]))
 
     def start() -> list[TagChild]:
         hint = "Click a taxon to list its neighbours, or an edge to see which methods found it."
@@ -63,6 +74,7 @@ def network_details_server(
             tags.h4(counted(len(rows), "neighbour") if rows else "No neighbours at this threshold"),
             detail_rows(rows[:MOST_NEIGHBOURS], "neighbours"),
             tags.p("The edge table lists the rest.") if len(rows) > MOST_NEIGHBOURS else None,
+            *moved_by(taxon),
             tags.h4("Centrality in the consensus"),
             detail_rows(
                 [
@@ -72,6 +84,41 @@ def network_details_server(
             ),
         ]
 
+    def moved_by(taxon: int) -> list[TagChild]:
+        links, names = view().vote.factors.links, [*view().design.factors]
+        own = links[(links["taxon"] == taxon) & (links["reported"] == 1)].to_dict("records")
+        first = view().dataset.n_taxa
+        rows = [(link(first + names.index(row["column"])), _direction(row)) for row in own]
+        return [tags.h4("Moved by"), detail_rows(rows)] if rows else []
+
+    def factor_details(node: int) -> list[TagChild]:
+        result = adjusted()
+        name, links = node_labels(result)[node], result.vote.factors.links
+        own = links[(links["column"] == name) & (links["reported"] == 1)].to_dict("records")
+        rows = [(link(row["taxon"]), _direction(row)) for row in own[:MOST_NEIGHBOURS]]
+        drawn = f" The {MOST_LINKS} that it moves most are drawn." * (len(own) > MOST_LINKS)
+        return [
+            tags.h3(name),
+            tags.p(
+                f"This column explains {result.explained['explained'][name]:.1%} of an average "
+                f"taxon's variation, and that was removed before any edge was sought.{drawn}"
+            ),
+            tags.h4(f"Moves {taxa_count(len(own))} directly"),
+            detail_rows(rows, "neighbours"),
+        ]
+
+    def design_verdict(first: int, second: int) -> TagChild:
+        result, factors = adjusted(), adjusted().vote.factors
+        if not result.is_adjusted:
+            return None
+        if second not in result.neighbours(first)["other"].to_numpy():
+            return tags.p(factors.explanation(first, second), class_="blocked")
+        before, after = factors.correlations(first, second).iloc[[0, -1]]
+        return tags.p(
+            f"This edge holds with the design allowed for: the correlation goes from {before:z.2f} "
+            f"to {after:z.2f}."
+        )
+
     def edge_details(first: int, second: int) -> list[TagChild]:
         pairs = view().at(1).neighbours(first)
         req(len(found := pairs[pairs["other"] == second]))
@@ -79,6 +126,7 @@ def network_details_server(
         verdicts = {1: "✓ positive", -1: "✓ negative", 0: "no edge"}
         return [
             tags.h3(link(first), " and ", link(second)),
+            design_verdict(first, second),
             detail_rows(
                 [(title, f"{pair[name]:.0%}") for name, title in _CERTAINTY.items() if name in pair]
             ),
@@ -99,11 +147,13 @@ def network_details_server(
     @render.ui
     def body() -> list[TagChild]:
         taxa = chosen()
+        if taxa and max(taxa) >= view().dataset.n_taxa:
+            return factor_details(max(taxa))
         if len(taxa) == 2:
             return edge_details(*taxa)
         return taxon_details(taxa[0]) if taxa else start()
 
     @render_plot
     def pair() -> go.Figure:
-        req(len(chosen()) == 2)
+        req(len(chosen()) == 2 and max(chosen()) < view().dataset.n_taxa)
         return pair_figure(view(), *chosen())

@@ -10,6 +10,7 @@ from core.base.dataset import Dataset
 from core.networks.trial import Recovery, Trial, TrialParams, plan_trial, size_task
 from core.report import simulation as cards
 from core.report.bundle import Section
+from core.simulate.designs import DESIGNS
 from core.simulate.study import NO_STUDY, SimulationParams, study_size
 from modules.shared.elements import term
 from modules.shared.method_form import (
@@ -40,6 +41,7 @@ from modules.shared.workspace import Workspace, present
 
 _MINE = "mine"
 _HABITATS = {"soil": "A made-up soil", "gut": "A made-up gut"}
+_GENERATORS = {"copula": "Gaussian copula", "lotka-volterra": "Lotka–Volterra steady states"}
 _FILES = {
     "counts.csv": "Simulated counts (CSV)",
     "edges.csv": "True edges (CSV)",
@@ -69,10 +71,10 @@ def _check(like: Dataset, params: TrialParams) -> Readiness:
 
 @module.ui
 def simulator_ui() -> TagChild:
-    made = controls(SimulationParams)
+    made = controls(SimulationParams, words={"design": DESIGNS, "generator": _GENERATORS})
     imitate = term("Imitate", "Whose abundances, zeros and depths the simulated study has.")
     made["habitat"] = ui.input_select("habitat", imitate, _HABITATS)
-    main = [made.pop(name) for name in ("habitat", "topology", "samples")]
+    main = [made.pop(name) for name in ("habitat", "topology", "design", "samples")]
     folded = [*made.values(), seed_control(), preset_control(), method_boxes("Methods")]
     sidebar: list[TagChild] = [
         *main,
@@ -82,6 +84,7 @@ def simulator_ui() -> TagChild:
     links = download_links(_FILES)
     results = once_there_is_a_result(
         section_ui("verdicts", "True and found edges", 560, *links),
+        section_ui("unadjusted", "The same study, ignoring its design", 560),
         section_ui("sizes", "What could be recovered?", 340),
         section_ui("scores", "Scores by method"),
     )
@@ -125,6 +128,7 @@ def simulator_server(
 
     announce_result(outputs, latest)
     section_server("verdicts", lambda: section(cards.verdict_section))
+    section_server("unadjusted", lambda: section(cards.unadjusted_section))
     section_server("sizes", lambda: section(cards.sample_size_section))
     section_server("scores", lambda: section(cards.scores_section), _MEANINGS, "figures")
     serve_downloads(outputs, lambda: cards.simulation_bundle(present(latest())), [*_FILES])

@@ -23,11 +23,12 @@ from core.networks.consensus import Consensus
 from core.networks.cut import CutParams
 from core.networks.given import read_network
 from core.networks.methods import DEFAULT_METHODS, METHODS
-from core.networks.plan import ConsensusParams, method_settings, plan_consensus
+from core.networks.plan import ConsensusParams, method_settings, plan_network
 from core.networks.trial import TRIAL, Trial, TrialParams, score_consensus
 from core.networks.voters import blocs
 from core.prediction.applying import NewPredictions
 from core.prediction.result import Prediction
+from core.preprocess.prepare import prepare
 from core.projects.archive import replay_project
 from core.projects.state import AnalysisName
 from core.report.assembly.bundle import ecology_bundle
@@ -91,9 +92,10 @@ def network(
         methods: Any that `taxaloom network --help` lists.
         voters: Files of networks made elsewhere, which join the vote.
         on_estimate: Is told beforehand how long a slow run may take.
-        settings: `preset`; `min_probability`, `min_votes` and `min_frequency`; `adjust` and
-            `stability`; the filters, such as `rank` and `min_prevalence`; and a dictionary under
-            any method's name, such as `sparcc={"threshold": 0.3}`.
+        settings: `preset`; `min_probability`, `min_votes` and `min_frequency`; `stability`;
+            `subject`, `adjust`, `cohort` and `unrecorded`, in place of the design that is found;
+            the filters, such as `rank` and `min_prevalence`; and a dictionary under any method's
+            name, such as `sparcc={"threshold": 0.3}`.
     """
     running = running_keywords(settings)
     cut = CutParams.checked(CutParams.taken_from(settings))
@@ -105,7 +107,8 @@ def network(
     dataset = dataset_from(data)
     if on_estimate:
         cores = running.get("cores") or cpu_count()
-        if estimate := plan_consensus(dataset, params).time_estimate(cores, params.stability):
+        table = prepare(dataset, params, published=params.preset == "published")
+        if estimate := plan_network(table, params).time_estimate(cores, params.stability):
             on_estimate(estimate)
     return run(CONSENSUS, dataset, params, **running).at(**cut.model_dump())
 
@@ -119,8 +122,9 @@ def simulate(
 
     Args:
         like: A dataset, or files for `read`, whose abundances and depths to imitate.
-        settings: `topology`, `samples`, `taxa`, `habitat`, `counts` and `degree`. With
-            `evaluate=True`, the methods are run and scored, and take the settings of `network`.
+        settings: `topology`, `samples`, `taxa`, `habitat`, `counts`, `degree`, `generator`,
+            `design` and `effect`. With `evaluate=True`, the methods are run and scored, and take
+            the settings of `network`.
     """
     running = running_keywords(settings)
     params = TrialParams.checked(_with_methods(settings, methods))
@@ -144,9 +148,8 @@ def select(
 
     Args:
         data: A dataset, or files for `read`.
-        settings: `outcome`, with `case` and `control` or `cut` and `within`; `subject` and
-            `covariates`; `permutations` and `resamples`; thresholds such as `fdr`; and those
-            of `network`.
+        settings: `outcome`, with `case` and `control` or `cut` and `within`; `permutations` and
+            `resamples`; thresholds such as `fdr`; and those of `network`, with its design.
     """
     running = running_keywords(settings)
     limits = Thresholds.taken_from(settings)
@@ -164,7 +167,8 @@ def explore(
 
     Args:
         data: A dataset, or files for `read`.
-        settings: `outcome`, the metadata column to compare by, and the filters.
+        settings: `outcome`, the metadata column to compare by; `subject`, `adjust` and `cohort`;
+            and the filters.
     """
     running = running_keywords(settings)
     params = OverviewParams.checked(settings)

@@ -81,7 +81,6 @@ def _parse(argv: list[str]) -> Namespace:
     flags.add_analysis(command("explore", handlers.explore), OverviewParams)
 
     network = command("network", handlers.network)
-    flags.add_columns(network, "--adjust", "adjust", "whose effect is removed from every taxon")
     network.add_argument(
         "--voter",
         type=Path,
@@ -95,7 +94,6 @@ def _parse(argv: list[str]) -> Namespace:
     flags.add_methods(network)
 
     select = command("select", handlers.select)
-    flags.add_columns(select, "--covariate", "covariates", "that the test allows for")
     flags.add_analysis(select, SelectParams)
     flags.add_options(select.add_argument_group("thresholds, which refit nothing"), Thresholds)
     flags.add_methods(select)

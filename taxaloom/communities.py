@@ -16,8 +16,9 @@ def ecology(*data: Dataset | File, analysis: str, **settings: Any) -> Ecology[An
     Args:
         data: A dataset, or files for `read`.
         analysis: drivers, neutral, predictability, modules, hubs or biomarkers.
-        settings: `by` and `group`; `properties`; `treatment` or, for biomarkers, `treatments`; the
-            rest that `taxaloom ecology ANALYSIS --help` lists; and the filters.
+        settings: `by`; `subject`, `adjust`, `cohort` and `group`; `properties`; `treatment` or, for
+            biomarkers, `treatments`; the rest that `taxaloom ecology ANALYSIS --help` lists; and
+            the filters.
     """
     if analysis not in ECOLOGY:
         raise InputError(

@@ -8,6 +8,7 @@ from typing import Any
 from core.base.analysis import DEFAULT_SEED
 from core.base.errors import InputError, quote
 from core.base.params import Params
+from core.design.settings import DesignParams, SubjectParams
 from core.io.study import EVERY_FILE, ReadParams
 from core.networks.methods import METHODS
 from core.networks.plan import NetworkParams
@@ -39,7 +40,7 @@ def given(args: Namespace, params: type[Params], prefix: str = "") -> dict[str, 
     return {name: None if value == "" else value for name, value in found.items()}
 
 
-def add_repeated(parser: ArgumentParser, flag: str, setting: str, text: str) -> None:
+def add_repeated(parser: _ActionsContainer, flag: str, setting: str, text: str) -> None:
     """Add a flag that takes a name, and may be repeated."""
     parser.add_argument(
         flag,
@@ -139,7 +140,11 @@ def add_analysis(
     parser: ArgumentParser, params: type[DataParams], files_flag: str | None = None
 ) -> None:
     """Add everything that an analysis takes: its own settings, the files and the filters."""
-    add_options(parser, params, skip=DataParams)
+    if issubclass(params, SubjectParams):
+        add_options(parser, params, skip=DesignParams)
+        _add_design(parser, params)
+    else:
+        add_options(parser, params, skip=DataParams)
     add_running(parser)
     add_seed(parser)
     add_files(parser, files_flag)
@@ -152,6 +157,16 @@ def add_analysis(
         metavar="CONDITION",
         help="Keep the samples that meet this, such as site=ileum,rectum or 'age>=18'.",
     )
+
+
+def _add_design(parser: ArgumentParser, params: type[SubjectParams]) -> None:
+    group = parser.add_argument_group("the study design, which is otherwise found from the files")
+    add_options(
+        group, DesignParams if issubclass(params, DesignParams) else SubjectParams, skip=DataParams
+    )
+    if issubclass(params, DesignParams):
+        text = "A column to allow for, such as batch or age, in place of those found; or “none”."
+        add_repeated(group, "--adjust", "adjust", text)
 
 
 def add_method_list(parser: ArgumentParser, names: Iterable[str], params: type[Params]) -> None:

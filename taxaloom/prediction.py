@@ -21,9 +21,10 @@ def predict(*data: Dataset | File, **settings: Any) -> Prediction:
 
     Args:
         data: A dataset, or files for `read`.
-        settings: `outcome`, with any `case`, `control` or `cut`; `group`; `model`; `metadata`, the
-            columns of the baseline; `taxa`, `diversity` and `with_metadata`; `normalisation`,
-            `zeros` and `augment`; `search`, `search_ranks` and `search_models`; and the filters.
+        settings: `outcome`, with any `case`, `control` or `cut`; `subject`, `adjust`, `cohort` and
+            `group`; `model`; `metadata`, the columns of the baseline; `taxa`, `diversity` and
+            `with_metadata`; `normalisation`, `zeros` and `augment`; `search`, `search_ranks` and
+            `search_models`; and the filters.
     """
     running = running_keywords(settings)
     params = PredictParams.checked(as_lists(settings, "metadata", "search_ranks", "search_models"))

@@ -17,6 +17,7 @@ from core.io.study import ReadParams, read_study
 from core.runtime.host import Host
 from core.runtime.workers import Workers
 
+AS_IT_IS = {"subject": "none", "adjust": "none", "thinning": "none"}
 ROOT = Path(__file__).parents[1]
 
 

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from core.assembly.settings import BiomarkerParams
-from core.assembly.strata import Strata, split, subjects_of
+from core.assembly.strata import Strata, split
 from core.base.analysis import Analysis, Context
-from core.base.arrays import Floats, Ints
+from core.base.arrays import Flags, Floats, Ints
 from core.base.dataset import Dataset
 from core.base.errors import listing, quote
+from core.design.balance import overlap_weights
+from core.design.words import factor_sentences
 from core.numerics.folds import held_out_folds, shuffled_labels
 from core.numerics.scores import class_scores, interval
 from core.numerics.shapley import shap_values
@@ -20,7 +22,7 @@ from core.numerics.trees import RankedColumns, Trees, bootstrap
 from core.prediction.inputs import common_taxa
 from core.prediction.rows import Rows
 from core.prediction.scoring import resampling_weights
-from core.prediction.target import OUTCOME, SUBJECT, find_target
+from core.prediction.target import OUTCOME, find_target
 from core.preprocess.conditions import column_named, is_measurement
 from core.selection.outcome import ClassParams
 
@@ -68,17 +70,18 @@ class Biomarkers:
 
 def plan_biomarkers(study: Dataset, params: BiomarkerParams) -> Strata:
     names = [str(column_named(study.metadata, name).name) for name in params.treatments]
-    return split(study, params, {name: partial(_labelled, name, params) for name in names})
+    ways = {name: partial(_labelled, name, params) for name in names}
+    return split(study, params, ways, treatments=names)
 
 
 def _labelled(name: str, params: BiomarkerParams, samples: Dataset) -> Dataset:
     cut = "median" if is_measurement(column_named(samples.metadata, name)) else None
-    target = find_target(samples, ClassParams(outcome=name, cut=cut), SUBJECT)
+    target = find_target(samples, ClassParams(outcome=name, cut=cut), params)
     common_taxa(target.dataset, params.min_prevalence)
     classes = pd.Categorical.from_codes(target.truth.astype(int), pd.Index(target.classes))
     labelled = replace(
-        target.dataset, metadata=target.dataset.metadata[[SUBJECT]].assign(**{OUTCOME: classes})
-    )
+        target.dataset, metadata=target.dataset.metadata[[]].assign(**{OUTCOME: classes})
+    ).noting(*factor_sentences(target.dataset.design), *target.remarks)
     return (
         labelled.noting(f"{quote(name)} is a number, so it was cut at its median.")
         if cut
@@ -106,7 +109,7 @@ def _explained(
 
 def _biomarkers(samples: Dataset, params: BiomarkerParams, context: Context) -> Biomarkers:
     outcome = samples.metadata[OUTCOME].cat
-    subjects = subjects_of(samples)
+    subjects = samples.design.subjects
     shares = samples.shares()
     truth, classes = outcome.codes.to_numpy(int), tuple(outcome.categories)
     count = min(FOLDS, int(pd.Series(subjects).groupby(truth).nunique().min()))
@@ -119,16 +122,20 @@ def _biomarkers(samples: Dataset, params: BiomarkerParams, context: Context) -> 
         for held in held_out_folds(own, subjects, count, context.rng)
     ]
 
-    def rows_of(labels: Ints, taxa: Ints) -> Rows:
-        return Rows(shares[:, taxa], labels, len(classes), subjects, np.ones(len(labels), bool))
+    everyone, terms = np.ones(len(truth), bool), samples.design.terms
+
+    def rows_of(labels: Ints, taxa: Ints, used: Flags = everyone) -> Rows:
+        balance = overlap_weights(labels[used], terms[used])
+        values = shares[used][:, taxa]
+        return Rows(values, labels[used], len(classes), subjects[used], everyone[used], balance)
 
     def test(number: int, fold: Context) -> tuple[list[Floats], Ints]:
         run, held = folds[number]
         taxa = common_taxa(samples.with_samples(~held), params.min_prevalence)
         trees, top, _, _ = _explained(
-            rows_of(labels[run], taxa)[~held], params.biomarkers, _MOST_IN_A_FOLD, fold.rng
+            rows_of(labels[run], taxa, ~held), params.biomarkers, _MOST_IN_A_FOLD, fold.rng
         )
-        few = _forest(rows_of(labels[run], taxa[top])[~held], fold.rng)
+        few = _forest(rows_of(labels[run], taxa[top], ~held), fold.rng)
         return [
             trees.predict(shares[held][:, taxa]),
             few.predict(shares[held][:, taxa[top]]),
@@ -142,10 +149,14 @@ def _biomarkers(samples: Dataset, params: BiomarkerParams, context: Context) -> 
         predicted[:, run, held] = found
         chosen[top] += run < params.repeats
     weights, real = resampling_weights(subjects, context.rng), np.arange(params.repeats)
-    scores = []
+    scores, balance = [], [overlap_weights(own, terms) for own in labels]
     for model, runs in ((0, real), (1, real), (1, real + params.repeats)):
         areas = np.mean(
-            [class_scores(labels[run], predicted[model, run], weights)[0] for run in runs], axis=0
+            [
+                class_scores(labels[run], predicted[model, run], weights * balance[run])[0]
+                for run in runs
+            ],
+            axis=0,
         )
         scores.append((areas[0], *np.clip(interval(areas), 0, 1)))
     taxa = common_taxa(samples, params.min_prevalence)

@@ -11,12 +11,14 @@ from core.assembly.modules import find_modules, with_treatment
 from core.assembly.predictability import LEAST_R2, environment_of, other_taxa
 from core.assembly.sensitive import TREATMENT
 from core.assembly.settings import HubParams
-from core.assembly.strata import Strata, split, subjects_of, with_properties
+from core.assembly.strata import Strata, split, with_properties
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Flags, Floats, Ints
 from core.base.dataset import Dataset
 from core.base.errors import counted, listing
 from core.base.params import Params
+from core.design.removal import without_factors
+from core.design.terms import coded
 
 HUB_SHARE, FEWEST_MEMBERS = 0.1, 10
 KINDS = {"shap": "Hubs by SHAP", "degree": "Hubs by degree"}
@@ -65,7 +67,7 @@ def plan_hubs(study: Dataset, params: HubParams) -> Strata:
         )
         return replace(described, metadata=described.metadata.join(treated.metadata[TREATMENT]))
 
-    return split(study, params, {"": prepared})
+    return split(study, params, {"": prepared}, treatments=[params.treatment])
 
 
 def find_hubs(strata: Strata, params: HubParams, context: Context) -> dict[str, Hubs]:
@@ -74,9 +76,9 @@ def find_hubs(strata: Strata, params: HubParams, context: Context) -> dict[str, 
         large = found.modules[found.modules["taxa"] >= FEWEST_MEMBERS]
         are_sensitive = bool(large["is_sensitive"].any())
         chosen = large[large["is_sensitive"] == are_sensitive]
-        samples = replace(
-            strata.parts[name], metadata=strata.parts[name].metadata.drop(columns=TREATMENT)
-        )
+        samples = strata.parts[name]
+        even = without_factors(samples, context.rng, coded(samples.metadata[TREATMENT]))
+        samples = replace(even, metadata=samples.metadata.drop(columns=TREATMENT))
         task, tables, rows = context.task(name, subtasks=max(1, len(chosen))), [], []
         for number in chosen.index:
             members = (found.taxa["module"] == number).to_numpy()
@@ -84,7 +86,7 @@ def find_hubs(strata: Strata, params: HubParams, context: Context) -> dict[str, 
             table, scores = task.task(f"Module {number}").run(
                 _MODULE_HUBS, samples.with_taxa(members), request
             )
-            tables.append(table.assign(module=number))
+            tables.append(table.assign(module=number, mean_share=found.taxa["mean_share"]))
             rows.append(scores)
         context.task(name).progress(1, "Done")
         taxa = (
@@ -101,7 +103,7 @@ def find_hubs(strata: Strata, params: HubParams, context: Context) -> dict[str, 
 def _module_hubs(
     module: Dataset, params: MemberParams, context: Context
 ) -> tuple[pd.DataFrame, dict[str, float]]:
-    shares, subjects, everyone = module.shares(), subjects_of(module), np.arange(module.n_taxa)
+    shares, subjects, everyone = module.shares(), module.design.subjects, np.arange(module.n_taxa)
 
     def forest(taxon: int, values: Floats, rng: np.random.Generator) -> HeldOutForest:
         return HeldOutForest.grown(values, shares[:, [taxon]], subjects, rng)

@@ -11,20 +11,23 @@ import pandas as pd
 from core.assembly.module_tests import rank_tests
 from core.assembly.sensitive import SENSITIVE, TREATMENT
 from core.assembly.settings import ModuleParams
-from core.assembly.strata import Strata, common, split, subjects_of
+from core.assembly.strata import Strata, common, split, with_factors
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote, taxa_count
 from core.base.network import Network
 from core.base.params import Params
+from core.design.depth import at_even_steady_depth
+from core.design.removal import Removal, without_factors
+from core.design.terms import coded
 from core.networks.layout import lay_out_linked
 from core.networks.methods.spearman import SPEARMAN
 from core.networks.topology import diameter_and_clustering, numbered_modules
 from core.numerics.correlation import spearman
-from core.numerics.normal_scores import scaled_reads
+from core.numerics.linear_models import residuals, with_intercept
+from core.numerics.normal_scores import normal_scores, scaled_reads
 from core.numerics.random_matrix import random_matrix_threshold
-from core.prediction.target import SUBJECT
 from core.preprocess.conditions import column_named
 from core.preprocess.filters import drop_samples
 from core.preprocess.groups import groups_of
@@ -93,7 +96,7 @@ class Modules:
 
 def with_treatment(samples: Dataset, params: ModuleParams) -> Dataset:
     """Keep the samples of the treatments that have enough, and their common taxa."""
-    column = column_named(samples.metadata.drop(columns=SUBJECT), params.treatment)
+    column = column_named(samples.metadata, params.treatment)
     levels = groups_of(column)
     unusable = ~(levels.map(levels.value_counts()).astype(float) >= _FEWEST_IN_LEVEL).to_numpy()
     levels = levels[~unusable].cat.remove_unused_categories()
@@ -104,6 +107,8 @@ def with_treatment(samples: Dataset, params: ModuleParams) -> Dataset:
             "another treatment."
         )
     samples = drop_samples(samples, unusable, f"with no {quote(column.name)}, or a rare one")
+    samples = with_factors(samples, params, treatment := levels.astype(object))
+    samples = at_even_steady_depth(samples, treatment)
     return common(
         replace(samples, metadata=samples.metadata.assign(**{TREATMENT: levels})),
         params.min_prevalence,
@@ -112,13 +117,14 @@ def with_treatment(samples: Dataset, params: ModuleParams) -> Dataset:
 
 
 def plan_modules(study: Dataset, params: ModuleParams) -> Strata:
-    return split(study, params, {"": partial(with_treatment, params=params)})
+    ways = {"": partial(with_treatment, params=params)}
+    return split(study, params, ways, treatments=[params.treatment])
 
 
 def find_modules(strata: Strata, params: ModuleParams, context: Context) -> dict[str, Modules]:
     """One threshold serves every stratum, so that their networks can be compared."""
     parts = {
-        name: replace(part, metadata=part.metadata[[TREATMENT, SUBJECT]])
+        name: replace(part, metadata=part.metadata[[TREATMENT]])
         for name, part in strata.parts.items()
     }
     threshold = params.threshold
@@ -129,9 +135,18 @@ def find_modules(strata: Strata, params: ModuleParams, context: Context) -> dict
     return replace(strata, parts=parts).each(_MODULES, request, context)
 
 
-def _threshold(samples: Dataset, _params: Params, _context: Context) -> tuple[bool, float]:
+def _adjusted(samples: Dataset, _params: Params, context: Context) -> Dataset:
+    """Take out subjects and factors. What the treatment does to the taxa is what a module shows."""
+    treatment, design = coded(samples.metadata[TREATMENT]), samples.design
+    if not (design.factors or design.has_repeats):
+        return samples.bare()
+    scores = residuals(samples.transformed(normal_scores), with_intercept(treatment))
+    return Removal.fitted(scores, design, 0).table(samples.bare(), context.rng, treatment)
+
+
+def _threshold(samples: Dataset, _params: Params, context: Context) -> tuple[bool, float]:
     """Say whether the random-matrix test could be made. If not, keep an edge for each taxon."""
-    correlation = spearman(samples.transformed(scaled_reads))
+    correlation = spearman(context.run(_ADJUSTED, samples, Params()).transformed(scaled_reads))
     threshold, tested = random_matrix_threshold(correlation)
     strengths = np.sort(np.abs(correlation[np.triu_indices(samples.n_taxa, 1)]))
     enough = np.floor(100 * strengths[-samples.n_taxa]) / 100
@@ -143,7 +158,7 @@ def _modules(samples: Dataset, params: ModuleParams, context: Context) -> Module
     taxa = context.run(SENSITIVE, samples, Params()).copy()
     network = context.run(
         SPEARMAN,
-        samples,
+        context.run(_ADJUSTED, samples, Params()),
         SPEARMAN.settings("recommended", {"threshold": params.threshold, "fdr": params.fdr}),
     )
     context.progress(0.6, "Finding modules")
@@ -170,12 +185,17 @@ def _modules(samples: Dataset, params: ModuleParams, context: Context) -> Module
         "clustering": clustering,
         "modularity": modularity,
     }
-    modules, shares = _described(taxa, nodes), samples.shares()
-    summed = {
-        number: shares[:, taxa["module"] == number].sum(axis=1)
-        for number in modules.index[modules["is_sensitive"] == 1]
-    }
-    abundance = pd.DataFrame({"treatment": samples.metadata[TREATMENT]} | summed)
+    modules, treatment = _described(taxa, nodes), samples.metadata[TREATMENT]
+
+    def summed(table: Dataset) -> pd.DataFrame:
+        shares, sensitive = table.shares(), modules.index[modules["is_sensitive"] == 1]
+        sums = {number: shares[:, taxa["module"] == number].sum(axis=1) for number in sensitive}
+        return pd.DataFrame({"treatment": treatment} | sums)
+
+    abundance, tested = (
+        summed(samples),
+        summed(without_factors(samples, context.rng, coded(treatment))),
+    )
     positions = lay_out_linked(
         size,
         network.source,
@@ -191,7 +211,7 @@ def _modules(samples: Dataset, params: ModuleParams, context: Context) -> Module
         shape,
         modules,
         abundance,
-        rank_tests(abundance, subjects_of(samples)),
+        rank_tests(abundance, tested, samples.design.subjects),
     )
 
 
@@ -237,5 +257,6 @@ def compare_networks(parts: dict[str, Modules]) -> dict[str, pd.DataFrame]:
     return {"comparison": pd.DataFrame(rows, columns=columns)} if rows else {}
 
 
+_ADJUSTED = Analysis("adjusted table", _adjusted, Params)
 _THRESHOLD = Analysis("random-matrix threshold", _threshold, Params)
 _MODULES = Analysis("modules", _modules, ModuleParams)

@@ -1,6 +1,6 @@
 """Sloan's neutral community model: how often a taxon occurs, if only chance and migration act."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -8,14 +8,14 @@ import pandas as pd
 from scipy.special import betainc, ndtr, stdtrit
 
 from core.assembly.settings import StrataParams
-from core.assembly.strata import WHOLE, Strata, split, subjects_of
+from core.assembly.strata import WHOLE, Strata, split
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted
 from core.base.params import Params
+from core.design.settings import says_none
 from core.numerics.false_discovery import q_values
-from core.prediction.target import SUBJECT
 
 ABOVE, NEUTRAL, BELOW = "above", "neutral", "below"
 _Z, _BLOCKS, _FEWEST_TAXA = 1.959964, 20, 10
@@ -69,13 +69,16 @@ def plan_neutral(study: Dataset, params: StrataParams) -> Strata:
         )
         for name in study.tables
     }
-    return split(study, params, ways, whole_too=True)
+    if params.cohort or (params.adjust and not says_none(*params.adjust)):
+        study = study.noting(
+            "The neutral model has no terms, so no column is allowed for. Split by a column to fit "
+            "its groups apart."
+        )
+    return split(study, params, ways, compared=True)
 
 
 def _prepared(samples: Dataset) -> Dataset:
-    samples = replace(samples, metadata=samples.metadata[[SUBJECT]]).with_taxa(
-        samples.prevalence > 0
-    )
+    samples = samples.bare().with_taxa(samples.prevalence > 0)
     if (missing := int((samples.prevalence < samples.n_samples).sum())) < _FEWEST_TAXA:
         raise InputError(
             f"Only {counted(missing, 'taxon is', 'taxa are')} ever absent, and the neutral "
@@ -111,7 +114,7 @@ def _neutral(samples: Dataset, _params: Params, context: Context) -> Neutral:
     """Intervals come from a jackknife, since a bootstrap's repeats would distort occurrence."""
     counts, size = samples.values, samples.n_samples
     reads, seen = counts.sum(axis=0), samples.prevalence * 1.0
-    subjects = np.unique(subjects_of(samples), return_inverse=True)[1]
+    subjects = samples.design.subjects
     block = context.rng.permutation(subjects.max() + 1)[subjects] % _BLOCKS
 
     def without(number: int) -> tuple[float, float, float]:

@@ -7,13 +7,13 @@ import pandas as pd
 
 from core.assembly.held_out_forest import HeldOutForest
 from core.assembly.settings import PredictabilityParams
-from core.assembly.strata import Strata, common, split, subjects_of, with_properties
+from core.assembly.strata import Strata, common, split, with_named_factors, with_properties
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
 from core.base.errors import taxa_count
 from core.base.params import Params
-from core.prediction.target import SUBJECT
+from core.design.removal import without_factors
 from core.preprocess.columns import ColumnCoding
 
 LEAST_R2 = 0.2
@@ -55,7 +55,7 @@ class Predictability:
 def plan_predictability(study: Dataset, params: PredictabilityParams) -> Strata:
     def prepared(samples: Dataset) -> Dataset:
         return common(
-            with_properties(samples, params.properties, needed=False),
+            with_properties(with_named_factors(samples, params), params.properties, needed=False),
             params.min_prevalence,
             params.most_taxa,
         )
@@ -74,12 +74,14 @@ def other_taxa(samples: Dataset, taxon: int, others: Ints) -> Floats:
 
 
 def environment_of(samples: Dataset) -> Floats:
-    properties = samples.metadata.drop(columns=SUBJECT)
-    return ColumnCoding.learned(properties, "standard").applied(properties, "standard")
+    return ColumnCoding.learned(samples.metadata, "standard").applied(samples.metadata, "standard")
 
 
 def _predictability(samples: Dataset, _params: Params, context: Context) -> Predictability:
-    shares, subjects, environment = samples.shares(), subjects_of(samples), environment_of(samples)
+    table = samples.taxon_table()[["label", "mean_share"]]
+    samples = without_factors(samples, context.rng, kept=None)
+    shares, subjects = samples.shares(), samples.design.subjects
+    environment = environment_of(samples)
 
     def scores(taxon: int, replicate: Context) -> list[float]:
         inputs = (
@@ -93,9 +95,7 @@ def _predictability(samples: Dataset, _params: Params, context: Context) -> Pred
         ]
 
     found = np.array(context.repeat(scores, samples.n_taxa, "taxa"))
-    table = samples.taxon_table()[["label", "mean_share"]].assign(
-        **dict(zip(SOURCES, found.T, strict=False))
-    )
+    table = table.assign(**dict(zip(SOURCES, found.T, strict=False)))
     return Predictability(table.sort_values("from_taxa", ascending=False, kind="stable"))
 
 

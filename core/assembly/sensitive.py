@@ -3,15 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from core.assembly.strata import subjects_of
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
 from core.base.params import Params
+from core.design.removal import without_factors
+from core.design.terms import coded
 from core.numerics.false_discovery import q_values
 from core.numerics.folds import shuffled_labels
 from core.numerics.indicators import indicator_statistic, negative_binomial_test
 from core.numerics.normal_scores import sample_offsets
+from core.selection.association import compare_classes
 
 TREATMENT = "(treatment)"
 PERMUTATIONS, LEVEL = 999, 0.05
@@ -19,10 +21,10 @@ _FEWEST_STEADY = 10
 
 
 def _sensitive(samples: Dataset, _params: Params, context: Context) -> pd.DataFrame:
-    """Without counts, the indicator test alone decides, at the same false discovery rate."""
-    treatment = samples.metadata[TREATMENT].cat
-    subjects = subjects_of(samples)
-    shares = samples.shares()
+    """The negative-binomial test needs independent counts, or else the key-taxa test is used."""
+    treatment, design = samples.metadata[TREATMENT].cat, samples.design
+    subjects = design.subjects
+    shares = without_factors(samples, context.rng, coded(samples.metadata[TREATMENT])).shares()
     groups = treatment.codes.to_numpy(int)
     statistic, favoured = indicator_statistic(shares, groups)
     shuffles = [shuffled_labels(groups, subjects, context.rng) for _ in range(PERMUTATIONS)]
@@ -35,12 +37,17 @@ def _sensitive(samples: Dataset, _params: Params, context: Context) -> pd.DataFr
         indicator=statistic,
         indicator_p_value=p_values,
     )
-    if samples.scale == "counts":
+    if samples.scale == "counts" and not (design.factors or design.has_repeats):
         table["count_p_value"] = 1.0
         for number in np.unique(samples.table_of):
             own = samples.table_of == number
             table.loc[own, "count_p_value"] = _count_test(samples.values[:, own], groups)
-    table["q_value"] = q_values(np.asarray(table.get("count_p_value", p_values)))
+    else:
+        levels = range(groups.max() + 1 if groups.max() > 1 else 1)
+        tests = [compare_classes(samples, groups == level, context.rng) for level in levels]
+        least = np.min([test["p_value"] for test in tests], axis=0)
+        table["count_p_value"] = np.minimum(least * len(tests), 1)
+    table["q_value"] = q_values(table["count_p_value"].to_numpy())
     table["sensitive"] = ((p_values < LEVEL) & (table["q_value"] < LEVEL)).astype(int)
     return table
 

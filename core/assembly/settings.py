@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from core.design.settings import GroupParams
 from core.networks.method import Fdr
-from core.preprocess.prepare import DataParams
 
 MostTaxa = Annotated[
     int,
@@ -20,19 +20,11 @@ MostTaxa = Annotated[
 ]
 
 
-class StrataParams(DataParams):
+class StrataParams(GroupParams):
     by: str | None = Field(
         None,
         title="Split by",
         description="A column, such as depth, whose groups are each analysed apart.",
-    )
-    group: str | None = Field(
-        None,
-        title="Group",
-        description=(
-            "The column that links samples of one plant, plot or person, or “none”. Empty: a "
-            "column named like that, if it has repeats."
-        ),
     )
 
 

@@ -1,6 +1,6 @@
 """Split a study into strata, and give each only the metadata that an analysis reads."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -9,15 +9,18 @@ import pandas as pd
 
 from core.assembly.settings import StrataParams
 from core.base.analysis import Analysis, Context, P, R, run_as_task
-from core.base.arrays import Ints
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote, taxa_count
-from core.prediction.target import SUBJECT
+from core.design import names as named
+from core.design.computed import Summaries
+from core.design.depth import at_even_depth
+from core.design.finding import distinct_samples, with_design
+from core.design.settings import NONE, DesignParams, says_none
+from core.design.words import factor_sentences
 from core.preprocess.columns import column_objection, usable_columns
-from core.preprocess.conditions import column_named
+from core.preprocess.conditions import column_named, is_measurement
 from core.preprocess.filters import drop_samples, most_abundant
-from core.preprocess.groups import groups_of, subject_codes, subject_column
-from core.preprocess.prepare import clean
+from core.preprocess.groups import groups_of
 
 WHOLE = "All samples"
 FEWEST_SAMPLES, FEWEST_SUBJECTS, FEWEST_TAXA, MOST_STRATA = 12, 5, 5, 20
@@ -66,20 +69,24 @@ def split(
     params: S,
     prepare: Mapping[str, Callable[[Dataset], Dataset]],
     *,
-    whole_too: bool = False,
+    treatments: Sequence[str] = (),
+    compared: bool = False,
 ) -> Strata:
-    """Prepare each stratum in some named ways. One that is refused is left out with a warning."""
-    dataset = clean(study, params)
-    subject = subject_column(dataset.metadata, params.group, other_than=params.by)
-    codes = subject_codes(subject, dataset.n_samples)
-    if subject is not None and codes.max() + 1 < len(codes):
-        dataset = dataset.noting(
-            f"Samples that share {quote(subject.name)} are held out, and shuffled, together."
-        )
-    taken = [] if subject is None else [subject.name]
-    metadata = dataset.metadata.drop(columns=taken).assign(**{SUBJECT: codes})
-    whole = replace(dataset, metadata=metadata, notes=())
-    strata = {WHOLE: whole} if whole_too or not params.by else {}
+    """Prepare each stratum in some named ways. One that is refused is left out with a warning.
+
+    Strata that are to be `compared` are brought to an even depth, and set beside the whole study.
+    """
+    samples = distinct_samples(study, params)
+    studied = [column_named(samples.metadata, name) for name in (params.by, *treatments) if name]
+    held = DesignParams(
+        subject=params.group or params.subject, adjust=(NONE,), thinning=params.thinning
+    )
+    dataset = with_design(samples, held, *studied, rank=params.rank)
+    if dataset.design.has_repeats:
+        by = quote(dataset.design.subject) if dataset.design.subject else "a subject"
+        dataset = dataset.noting(f"Samples that share {by} are held out, and shuffled, together.")
+    whole = replace(dataset, notes=())
+    strata = {WHOLE: whole} if compared or not params.by else {}
     if params.by:
         column = column_named(dataset.metadata, params.by)
         levels = groups_of(column)
@@ -88,7 +95,9 @@ def split(
                 f"{quote(column.name)} has {len(levels.cat.categories):,} groups, and up to "
                 f"{MOST_STRATA} can be analysed apart. Split by another column."
             )
-        if not whole_too:
+        if compared:
+            whole = at_even_depth(whole, levels.astype(object))
+        else:
             dataset = drop_samples(
                 dataset, levels.isna().to_numpy(), f"with no {quote(column.name)}"
             )
@@ -114,7 +123,7 @@ def split(
 
 
 def _large_enough(samples: Dataset) -> Dataset:
-    subjects = samples.metadata[SUBJECT].nunique()
+    subjects = samples.design.n_subjects
     if samples.n_samples < FEWEST_SAMPLES:
         raise InputError(
             f"It has {counted(samples.n_samples, 'sample')}, and {FEWEST_SAMPLES} are needed. "
@@ -123,20 +132,44 @@ def _large_enough(samples: Dataset) -> Dataset:
     if subjects < FEWEST_SUBJECTS:
         raise InputError(
             f"Its samples come from {counted(subjects, 'group')}, and {FEWEST_SUBJECTS} are "
-            "needed. Choose a finer group, or “none” if the samples are independent."
+            "needed. Add subjects or, if the samples are independent, set the subject to “none”."
         )
     return samples
 
 
-def subjects_of(samples: Dataset) -> Ints:
-    return samples.metadata[SUBJECT].to_numpy()
+def with_factors(samples: Dataset, params: StrataParams, *treatments: pd.Series) -> Dataset:
+    """Find what else moves one stratum's community, and say so."""
+    asked = params.design.model_copy(update={"subject": params.group or params.subject})
+    samples = with_design(samples, asked, *treatments)
+    return samples.noting(*factor_sentences(samples.design))
+
+
+def with_named_factors(samples: Dataset, params: StrataParams) -> Dataset:
+    """Where the columns are themselves under study, allow only for those that the user named."""
+    if not params.cohort and (not params.adjust or says_none(*params.adjust)):
+        return samples
+    return with_factors(samples, params.model_copy(update={"adjust": params.adjust or (NONE,)}))
 
 
 def with_properties(samples: Dataset, names: tuple[str, ...], *, needed: bool) -> Dataset:
     """Keep the named columns, or all that describe the samples, less any of no use here."""
-    metadata = samples.metadata.drop(columns=SUBJECT)
+    metadata, subject = samples.metadata, samples.design.subject
+    if subject and (named.named_subject(subject) or not is_measurement(metadata[subject])):
+        metadata = metadata if names else metadata.drop(columns=subject)
     columns = [column_named(metadata, name) for name in names or metadata.columns]
     objections = {column.name: why for column in columns if (why := column_objection(column))}
+    if not names:
+        summaries = Summaries(samples)
+        objections |= {
+            column.name: "seems to be computed from the table, so it is an effect and no cause"
+            for column in columns
+            if column.name not in objections
+            and (
+                named.named_depth(column.name)
+                or named.named_computed(column)
+                or summaries.give(column)
+            )
+        }
     kept = usable_columns(
         metadata, [str(column.name) for column in columns if column.name not in objections]
     )
@@ -153,7 +186,7 @@ def with_properties(samples: Dataset, names: tuple[str, ...], *, needed: bool) -
         )
     if gaps := [name for name in kept if kept[name].isna().any()]:
         notes.append(f"Values missing from {listing(gaps)} count as the median, or as no level.")
-    return replace(samples, metadata=kept.assign(**{SUBJECT: subjects_of(samples)})).noting(*notes)
+    return replace(samples, metadata=kept).noting(*notes)
 
 
 def common(samples: Dataset, min_prevalence: int | None, most: int) -> Dataset:

@@ -11,10 +11,11 @@ from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote
 from core.cst.settings import MOST_TYPES, TrainParams
 from core.cst.split import PARTS, SPLITS
+from core.design.finding import distinct_samples, with_design
+from core.design.settings import SubjectParams
 from core.preprocess.conditions import as_text, column_named
 from core.preprocess.filters import drop_samples
-from core.preprocess.groups import grouping_columns, subject_codes, subject_column
-from core.preprocess.prepare import clean
+from core.preprocess.groups import grouping_columns
 
 FEWEST_SAMPLES, SMALLEST_TYPE = 30, 5
 _SMALL_STUDY = 500
@@ -39,7 +40,7 @@ class Plan:
 
 def plan_training(dataset: Dataset, params: TrainParams) -> Plan:
     """Pick the samples, or explain why no model can be trained on them."""
-    dataset = clean(dataset, params)
+    dataset = distinct_samples(dataset, params)
     metadata, before = dataset.metadata, dataset.n_samples
     label = column_named(metadata, params.label) if params.label else None
     if label is not None and params.types:
@@ -56,8 +57,9 @@ def plan_training(dataset: Dataset, params: TrainParams) -> Plan:
             f"Training needs {FEWEST_SAMPLES} samples, and there are {dataset.n_samples}. "
             "Add samples, or classify these with a ready model."
         )
-    subject = subject_column(metadata, params.subject, other_than=params.label)
-    subjects = subject_codes(subject, dataset.n_samples)
+    studied = [] if label is None else [metadata[label.name]]
+    dataset = with_design(dataset, SubjectParams.part_of(params), *studied, rank=params.rank)
+    subject, subjects = dataset.design.subject, dataset.design.subjects
     labels = None if label is None else as_text(metadata[label.name])
     sentences = [f"Uses {counted(dataset.n_samples, 'sample')}"]
     if labels is None:
@@ -69,7 +71,7 @@ def plan_training(dataset: Dataset, params: TrainParams) -> Plan:
         sentences.append(f"Leaves out {lost:,} with no label.")
     parts = split if isinstance(split, str) else _given_parts(metadata[split.name])
     if isinstance(parts, str):
-        apart = "" if subject is None else f", keeping each {quote(subject.name)} in one part"
+        apart = "" if subject is None else f", keeping each {quote(subject)} in one part"
         sentences.append(f"Splits them {parts}{apart}.")
     else:
         sizes = zip(np.bincount(parts), ("train", "tune", "are held out"), strict=False)

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from core.base.params import Params
+from core.design.settings import SubjectParams
 from core.preprocess.prepare import DataParams
 
 ClassifierName = Literal["network", "forest", "centroid"]
@@ -83,7 +84,7 @@ class FitParams(NeuralParams):
     )
 
 
-class TrainParams(DataParams, FitParams):
+class TrainParams(SubjectParams, FitParams):
     label: str | None = Field(
         None,
         title="Types",
@@ -102,12 +103,6 @@ class TrainParams(DataParams, FitParams):
         description="The shares that train, tune and are held out for scoring: 80/10/10 or "
         "60/20/20, or a column that says train, tune or holdout. Empty: such a column if there is "
         "one, otherwise 80/10/10, or 60/20/20 under 500 samples.",
-    )
-    subject: str | None = Field(
-        None,
-        title="Subject",
-        description="The column whose repeated samples stay in one part, or “none”. "
-        "Empty: a column named like subject, patient or plant, if it has repeats.",
     )
     name: str | None = Field(
         None, max_length=100, title="Name", description="The model's name. Empty: its column's."

@@ -8,6 +8,9 @@ import pandas as pd
 
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote, taxa_count
+from core.design.finding import with_design
+from core.design.settings import SubjectParams, says_none
+from core.design.subjects import named_subjects
 from core.dynamics.methods import METHODS
 from core.dynamics.series import LAG_STEP, STEP, SUBJECT, TIME, TOTAL, Series
 from core.dynamics.settings import DynamicsParams, MethodName
@@ -15,7 +18,7 @@ from core.dynamics.times import read_times
 from core.io.numbers import are_numbers
 from core.preprocess.conditions import as_text, column_named
 from core.preprocess.filters import drop_unusable, filter_taxa, most_abundant
-from core.preprocess.groups import likely_control, subject_column
+from core.preprocess.groups import likely_control
 from core.preprocess.prepare import clean
 
 FEWEST_STEPS = 15
@@ -110,11 +113,19 @@ def plan_dynamics(study: Dataset, params: DynamicsParams) -> Plan:
     return Plan(table, subjects, list(inputs.columns), states, methods, warnings)
 
 
+def series_subject(dataset: Dataset, name: str | None, *times: pd.Series) -> pd.Series | None:
+    """A series follows one host, so a column named like the finest subject beats any cage."""
+    others = dataset.metadata.drop(columns=[column.name for column in times])
+    name = name or next(iter(named_subjects(others)), None)
+    found = name or with_design(dataset, SubjectParams(), *times).design.subject
+    return None if found is None or says_none(found) else column_named(dataset.metadata, found)
+
+
 def _timed(dataset: Dataset, params: DynamicsParams) -> tuple[Dataset, list[str]]:
     """Keep the samples that have a place in a series, and sort them."""
     metadata = dataset.metadata
     column = column_named(metadata, params.time)
-    subject = subject_column(metadata, params.subject, other_than=params.time)
+    subject = series_subject(dataset, params.subject, column)
     names = pd.Series("All samples", metadata.index) if subject is None else as_text(subject)
     marks = {TIME: read_times(column, params.dates)}
     unusable = {

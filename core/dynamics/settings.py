@@ -50,7 +50,7 @@ class DynamicsParams(DataParams, MethodParams):
         title="Subject",
         description=(
             "The column that says whose series a sample is in, or “none” for one series. "
-            "Empty: a column named like subject or mouse."
+            "Empty: a column named like subject or mouse, or whose repeats are alike."
         ),
     )
     perturbations: tuple[str, ...] = ()

@@ -8,22 +8,27 @@ from pydantic import Field
 
 from core.base.analysis import Analysis, Context
 from core.base.dataset import Dataset
+from core.base.design import Design
 from core.base.errors import InputError, quote, taxa_count
-from core.ecology.confounding import confounders, confounding_notices
+from core.design.confounding import confounders, confounding_notices
+from core.design.depth import at_even_depth
+from core.design.finding import distinct_samples, with_design
+from core.design.outcomes import InseparableError
+from core.design.settings import DesignParams, SubjectParams
+from core.design.words import Role
 from core.ecology.diversity import INDICES, alpha_diversity
 from core.ecology.ordination import ORDINATION, Ordination, OrdinationParams
 from core.preprocess.conditions import column_named, is_measurement, samples_where
 from core.preprocess.contaminants import contaminant_scores
 from core.preprocess.filters import least_prevalence
-from core.preprocess.groups import grouping_columns, groups_of, repeated_measures
-from core.preprocess.prepare import DataParams, clean
+from core.preprocess.groups import grouping_columns, groups_of
 from core.preprocess.ranks import at_rank
 
 OTHER_TAXA = "All others"
 _TAXA_IN_BARS = 10
 
 
-class OverviewParams(DataParams):
+class OverviewParams(DesignParams):
     outcome: str | None = Field(
         None, title="Compare by", description="The metadata column whose groups are compared."
     )
@@ -34,7 +39,9 @@ class Overview:
     """Depth, diversity and composition.
 
     Attributes:
-        dataset: The study after cleaning, with its rare taxa.
+        dataset: The study after cleaning, with its rare taxa and its design.
+        compared: The same at even depth, if depth goes with the outcome.
+        refusal: Why the outcome cannot be tested, if it cannot.
         groups: Each sample's group under the outcome.
         alpha: Depth and diversity, one row per sample and table.
         composition: Each sample's shares of the most abundant taxa, and of all others.
@@ -44,6 +51,8 @@ class Overview:
     """
 
     dataset: Dataset
+    compared: Dataset
+    refusal: str | None
     params: OverviewParams
     outcome: str | None
     groups: pd.Series | None
@@ -58,22 +67,31 @@ class Overview:
         return f"<Overview of {self.dataset.n_samples} samples × {self.dataset.n_taxa} taxa>"
 
     @property
+    def design(self) -> Design:
+        return self.dataset.design
+
+    @property
+    def tested(self) -> OrdinationParams:
+        return OrdinationParams(outcome=None if self.refusal else self.outcome)
+
+    @property
     def min_prevalence(self) -> int:
         """The prevalence filter that later analyses will apply."""
         return least_prevalence(self.dataset.n_samples, self.params.min_prevalence)
 
     @property
     def notices(self) -> list[str]:
-        """Warnings about repeated measures, and about what is confounded with the outcome."""
-        repeats = repeated_measures(self.dataset.metadata)
-        if self.confounders is None or self.outcome is None:
-            return repeats
-        return [*repeats, *confounding_notices(self.confounders, self.outcome)]
+        """Warnings about what is confounded with the outcome, and is not allowed for."""
+        if self.refusal or self.confounders is None or self.outcome is None:
+            return [self.refusal] if self.refusal else []
+        roles = self.design.roles
+        is_open = [roles.get(name) in (Role.IDLE, Role.RESTATES) for name in self.confounders.index]
+        return confounding_notices(self.confounders[is_open], self.outcome)
 
     @property
     def notes(self) -> list[str]:
-        """What was removed from the table, then the notices."""
-        return [*self.dataset.notes, *self.notices]
+        """What was removed from the table, its design, and then the notices."""
+        return [*self.compared.notes, *self.design.sentences, *self.notices]
 
     @property
     def depth_summary(self) -> str:
@@ -122,13 +140,15 @@ class Overview:
             sentence += (
                 ". The table has almost no single reads, so this adds nothing to the observed count"
             )
+        if self.compared.values is not self.dataset.values:
+            sentence += ". Depth goes with the groups, so samples are compared at even depth"
         return f"{sentence}."
 
 
 def overview(study: Dataset, params: OverviewParams) -> Overview:
     """Compute everything that is quick: all but the ordination."""
-    dataset = clean(study, params)
-    outcome = groups = confounded = contaminants = None
+    dataset, studied = distinct_samples(study, params), []
+    outcome = groups = confounded = contaminants = refusal = None
     if params.outcome is not None:
         outcome = str(column_named(dataset.metadata, params.outcome).name)
         if outcome not in grouping_columns(study.metadata):
@@ -145,12 +165,22 @@ def overview(study: Dataset, params: OverviewParams) -> Overview:
         confounded = confounders(
             dataset.metadata, outcome, depth if dataset.scale == "counts" else None
         )
+        studied = [column]
+    try:
+        dataset = with_design(dataset, params, *studied, rank=params.rank)
+    except InseparableError as error:
+        refusal = str(error)
+        dataset = with_design(dataset, SubjectParams.part_of(params), *studied, rank=params.rank)
+    compared = at_even_depth(dataset, *studied)
     if params.controls:
         contaminants = contaminant_scores(study, samples_where(study.metadata, params.controls))
     by_phylum = params.rank is None and "Phylum" in dataset.taxonomy
     composition = _composition(at_rank(dataset, "Phylum") if by_phylum else dataset)
-    alpha = alpha_diversity(dataset)
-    return Overview(dataset, params, outcome, groups, alpha, composition, confounded, contaminants)
+    alpha = alpha_diversity(compared)
+    if compared.values is not dataset.values:
+        alpha = alpha.assign(compared_at_depth=alpha["depth"], depth=dataset.totals.T.ravel())
+    found = (outcome, groups, alpha, composition, confounded, contaminants)
+    return Overview(dataset, compared, refusal, params, *found)
 
 
 def _composition(dataset: Dataset) -> pd.DataFrame:
@@ -164,7 +194,7 @@ def _composition(dataset: Dataset) -> pd.DataFrame:
 
 def _explore(dataset: Dataset, params: OverviewParams, context: Context) -> Overview:
     quick = overview(dataset, params)
-    ordination = context.run(ORDINATION, quick.dataset, OrdinationParams(outcome=quick.outcome))
+    ordination = context.run(ORDINATION, quick.compared, quick.tested)
     return replace(quick, ordination=ordination, seed=context.seed)
 
 

@@ -1,5 +1,7 @@
 """From a study to its consensus network."""
 
+from dataclasses import replace
+
 from core.base.analysis import Analysis, Context
 from core.base.dataset import Dataset
 from core.base.errors import InputError
@@ -10,11 +12,11 @@ from core.networks.plan import (
     Plan,
     left_out_sentences,
     plan_consensus,
+    plan_network,
 )
 from core.networks.stability import STABILITY, StabilityParams
 from core.networks.tally import MethodError, VoteParams
 from core.networks.vote import VOTE
-from core.preprocess.covariates import adjusted
 
 
 def _consensus(dataset: Dataset, params: ConsensusParams, context: Context) -> Consensus:
@@ -27,13 +29,13 @@ def consensus_of(
     """Carry out a plan, going on without any method that breaks down."""
     settings, left_out = dict(plan.settings), dict(plan.left_out)
     table = plan.dataset
-    if plan.covariates is not None:
-        table = adjusted(table, plan.covariates, context.rng)
+    table = replace(table, metadata=table.metadata[list(table.design.factors)])
     while settings:
         request = VoteParams(
             settings={name: chosen.model_dump() for name, chosen in settings.items()},
             published=params.preset == "published",
             given=plan.given,
+            unrecorded=plan.unrecorded,
         )
         repeats = StabilityParams(vote=request, subsamples=subsamples)
         try:
@@ -48,4 +50,12 @@ def consensus_of(
     raise InputError(" ".join(left_out_sentences(left_out)))
 
 
+def _unadjusted(table: Dataset, params: ConsensusParams, context: Context) -> Consensus:
+    """Infer again from a result's filtered table, as if its samples were independent and alike."""
+    blind = params.blind()
+    plan = plan_network(replace(table, found_design=None), blind, len(params.given))
+    return consensus_of(replace(plan, given=params.given), blind, context)
+
+
+UNADJUSTED = Analysis("unadjusted consensus", _unadjusted, ConsensusParams, cached=False)
 CONSENSUS = Analysis("consensus", _consensus, ConsensusParams, cached=False)

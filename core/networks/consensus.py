@@ -9,6 +9,7 @@ import pandas as pd
 
 from core.base.arrays import Flags
 from core.base.dataset import Dataset
+from core.base.design import Design
 from core.base.errors import counted, taxa_count
 from core.base.network import Network
 from core.base.params import Params
@@ -131,6 +132,33 @@ class Consensus:
         )
 
     @property
+    def design(self) -> Design:
+        """The subjects and columns that the network allows for."""
+        return self.dataset.design
+
+    @property
+    def is_adjusted(self) -> bool:
+        return not self.vote.factors.removal.is_idle
+
+    @property
+    def factors(self) -> pd.DataFrame:
+        """One row for each column that was allowed for and each taxon, the most moved first."""
+        links = self.vote.factors.links
+        return links.assign(taxon=self.dataset.taxonomy.index[links["taxon"].to_numpy(int)])
+
+    @property
+    def explained(self) -> pd.DataFrame:
+        """The share of an average taxon's variation that each part of the design explains."""
+        return self.vote.factors.explained
+
+    @property
+    def unrecorded(self) -> pd.DataFrame:
+        """Each sample's score on each unrecorded factor, in standard deviations."""
+        found = self.vote.factors
+        scores = found.removal.unrecorded * np.sqrt(self.dataset.n_samples)
+        return pd.DataFrame(scores, self.dataset.metadata.index, found.unrecorded_names)
+
+    @property
     def nodes(self) -> pd.DataFrame:
         """One row per taxon: its abundance, its lineage and its place in the reported network."""
         return self.dataset.taxon_table().join(self.graph.nodes)
@@ -180,8 +208,12 @@ class Consensus:
 
     @property
     def notes(self) -> list[str]:
-        """What was removed from the table, and which methods were left out or found nothing."""
-        return [*self.dataset.notes, *self.method_notes]
+        """What was removed from the table, its design, and which methods found nothing."""
+        return [*self.dataset.notes, *self.design_notes, *self.method_notes]
+
+    @property
+    def design_notes(self) -> list[str]:
+        return [*self.design.sentences, *filter(None, [self.vote.factors.summary])]
 
     @property
     def method_notes(self) -> list[str]:

@@ -39,7 +39,8 @@ class CutParams(Params):
         ge=0,
         le=1,
         title="Least probability",
-        description="Of an edge being real. Empty: the cut with the best expected F1.",
+        description="Of an edge being real. Empty: the cut with the best expected F1, but at "
+        "least 0.5.",
     )
     min_frequency: float = Field(
         0,

@@ -1,21 +1,19 @@
 """Decide, before any work is done, which methods can run and with what settings."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field
 
-from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote, taxa_count
 from core.base.params import Params
+from core.design.finding import distinct_samples, with_design
+from core.design.settings import NONE, DesignParams, says_none
 from core.networks.given import GivenNetwork
 from core.networks.method import Preset
 from core.networks.methods import DEFAULT_METHODS, METHODS
-from core.preprocess.conditions import column_named
-from core.preprocess.covariates import coded
-from core.preprocess.filters import drop_samples, filter_taxa
-from core.preprocess.groups import repeated_measures
+from core.preprocess.filters import filter_taxa
 from core.preprocess.prepare import DataParams, clean
 
 MIN_SAMPLES = 10
@@ -35,18 +33,41 @@ class NetworkParams(DataParams):
     method_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
 
-class ConsensusParams(NetworkParams):
-    """`adjust` names metadata columns whose effects are removed first."""
+class AdjustedParams(NetworkParams, DesignParams):
+    unrecorded: int | None = Field(
+        None,
+        ge=0,
+        le=50,
+        title="Unrecorded factors",
+        description="How many factors that are in no column to remove. Empty: as many as stand "
+        "out in the data, or none if no column may be allowed for.",
+    )
 
+    def finds_design(self, other_voters: int = 0) -> bool:
+        """The published preset, and a lone method, keep their definitions unless told otherwise."""
+        return self.preset != "published" and len(self.methods) + other_voters > 1
+
+    def blind(self) -> Self:
+        """Return these settings with no part of any design allowed for."""
+        nothing = {"subject": NONE, "adjust": (NONE,), "cohort": None, "unrecorded": 0}
+        return self.model_copy(update=nothing)
+
+    def as_told(self) -> Self:
+        """Return these settings with “none” for whatever part of the design they leave open."""
+        return self.model_copy(
+            update={"subject": self.subject or NONE, "adjust": self.adjust or (NONE,)}
+        )
+
+
+class ConsensusParams(AdjustedParams):
     stability: int = Field(
         0,
         ge=0,
         le=500,
         title="Stability subsamples",
-        description="Repeat everything on this many random 70% parts of the samples, to see which "
+        description="Repeat everything on this many random 70% parts of the subjects, to see which "
         "edges recur. The paper uses 50, and 0 skips it.",
     )
-    adjust: tuple[str, ...] = ()
     given: tuple[GivenNetwork, ...] = ()
 
 
@@ -58,7 +79,7 @@ class Plan:
     settings: dict[str, Params]
     left_out: dict[str, str]
     given: tuple[GivenNetwork, ...] = ()
-    covariates: Floats | None = None
+    unrecorded: int | None = 0
 
     def time_estimate(self, cores: int, subsamples: int = 0) -> str:
         """Say how long the run may take, or nothing if it will be quick."""
@@ -74,33 +95,34 @@ class Plan:
 
 
 def plan_consensus(dataset: Dataset, params: ConsensusParams) -> Plan:
-    """Filter a study as read, and check the whole request against it."""
-    dataset = clean(dataset, params, published=params.preset == "published")
-    names = list(dict.fromkeys(column_named(dataset.metadata, name).name for name in params.adjust))
-    for name in names:
-        missing = dataset.metadata[name].isna().to_numpy()
-        dataset = drop_samples(dataset, missing, f"with no {quote(name)}")
-    dataset = filter_taxa(dataset, params.min_prevalence)
-    plan = plan_network(dataset.noting(*repeated_measures(dataset.metadata)), params)
+    """Filter a study as read, settle its design, and check the whole request against it."""
     if len({given.name for given in params.given}) < len(params.given):
         raise InputError("Two of the given networks have the same name. Rename one file.")
+    method_settings(params)
+    dataset = designed_samples(dataset, params, len(params.given))
+    plan = plan_network(filter_taxa(dataset, params.min_prevalence), params, len(params.given))
     for given in params.given:
         given.on(plan.dataset)
-    if not names:
-        return replace(plan, given=params.given)
-    covariates = coded([plan.dataset.metadata[name] for name in names], plan.dataset.n_samples)
-    if covariates.shape[1] > plan.dataset.n_samples / 4:
-        raise InputError(
-            f"Allowing for {listing(names)} takes {covariates.shape[1]} terms, too many for "
-            f"{plan.dataset.n_samples} samples. Choose fewer columns, or one with fewer classes."
-        )
-    noted = plan.dataset.noting(
-        f"The effects of {listing(names, 10)} were removed from every taxon."
+    return replace(plan, given=params.given)
+
+
+def designed_samples(study: Dataset, params: AdjustedParams, other_voters: int = 0) -> Dataset:
+    """Clean a study, and give it the design that a network with these settings allows for."""
+    is_published = params.preset == "published"
+    if params.finds_design(other_voters):
+        return with_design(distinct_samples(study, params), params, rank=params.rank)
+    samples = clean(study, params.model_copy(update={"rank": None}), published=is_published)
+    told = with_design(samples, params.as_told(), rank=params.rank)
+    if params.subject and params.adjust:
+        return told
+    return told.noting(
+        f"{'The published preset' if is_published else 'A lone method'} looks for no subjects or "
+        "factors, and allows only for those that you name. If there are others, many edges may be "
+        "false."
     )
-    return replace(plan, dataset=noted, given=params.given, covariates=covariates)
 
 
-def plan_network(dataset: Dataset, params: NetworkParams) -> Plan:
+def plan_network(dataset: Dataset, params: AdjustedParams, other_voters: int = 0) -> Plan:
     """Check a request against a table that `prepare` has filtered."""
     settings = method_settings(params)
     if dataset.n_samples < MIN_SAMPLES:
@@ -123,7 +145,9 @@ def plan_network(dataset: Dataset, params: NetworkParams) -> Plan:
     if len(left_out) == len(settings):
         raise InputError(" ".join(left_out_sentences(left_out)))
     runnable = {name: chosen for name, chosen in settings.items() if name not in left_out}
-    return Plan(dataset, runnable, left_out)
+    is_open = params.finds_design(other_voters) and not says_none(*params.adjust)
+    unrecorded = params.unrecorded if is_open else params.unrecorded or 0
+    return Plan(dataset, runnable, left_out, unrecorded=unrecorded)
 
 
 def method_settings(params: NetworkParams) -> dict[str, Params]:

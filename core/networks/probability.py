@@ -16,25 +16,30 @@ from scipy.special import expit, logit
 
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
+from core.design.removal import Removal
 from core.networks.method import Family
 from core.networks.voters import families
 
 WEIGHTS_FILE = Path(__file__).with_name("probability.json")
-LEAST_REPORTED = 0.25
+LEAST_REPORTED = 0.5
 _STAND_IN = "sparse graph"
 
 
 def edge_features(
-    dataset: Dataset, pairs: pd.DataFrame, evidence: pd.DataFrame, voters: list[str]
+    dataset: Dataset,
+    pairs: pd.DataFrame,
+    evidence: pd.DataFrame,
+    voters: list[str],
+    removal: Removal,
 ) -> pd.DataFrame:
     """Describe each voted pair: its evidence, its ends, the study, and each family's verdict."""
-    ends, n, size = ["source", "target"], dataset.n_samples, dataset.n_taxa
+    ends, n, size = ["source", "target"], dataset.n_samples - removal.terms, dataset.n_taxa
     own = pairs[ends].merge(evidence, "left", ends).fillna(0)
     both = pairs[ends].to_numpy().T
     graph = csr_array((evidence["posterior"], evidence[ends].to_numpy().T), (size, size))
     graph = graph + graph.T
     degree = np.log1p(graph.sum(axis=1)[both] - own["posterior"].to_numpy())
-    prevalence = (dataset.prevalence / n)[both]
+    prevalence = (dataset.prevalence / dataset.n_samples)[both]
     standard_errors = np.sqrt((n - 3) * evidence["efficiency"]) * np.arctanh(
         evidence["correlation"].abs()
     )
@@ -53,6 +58,8 @@ def edge_features(
         "taxa": np.log(size),
         "mean degree": np.log(graph.sum() / size + 0.01),
         "excess of strong pairs": np.log(_excess(standard_errors.to_numpy(), size) + 0.01),
+        "likeness within subjects": removal.likeness,
+        "unrecorded factors": min(len(removal.strengths), 1),
     }
     verdicts: dict[str, list[Floats]] = {family: [] for family in get_args(Family)}
     for family, members in families(voters).items():
@@ -82,7 +89,7 @@ def edge_probabilities(features: pd.DataFrame) -> Floats:
 
 
 def best_cut(probabilities: Floats) -> float:
-    """Return the cut with the best expected F1, but not so low that noise would pass it."""
+    """Return the cut with the best expected F1, but report no edge that is likelier false."""
     ranked = np.sort(probabilities)[::-1]
     expected = 2 * np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + ranked.sum())
     return round(max(float(expected.max(initial=0)) / 2, LEAST_REPORTED), 2)

@@ -1,4 +1,4 @@
-"""The paper's robustness study: how much each network changes when samples are left out."""
+"""The paper's robustness study: how much each network changes when subjects are left out."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ class StabilityParams(Params):
 
 @dataclass(frozen=True)
 class Stability:
-    """The networks of random parts of the samples, against those of all samples.
+    """The networks of random parts of the subjects, against those of all samples.
 
     Attributes:
         f_scores: One row per subsample; one column per method, and one for the consensus.
@@ -45,8 +45,10 @@ def _stability(dataset: Dataset, params: StabilityParams, context: Context) -> S
     whole, pairs = edges(vote), vote.codes(dataset.n_taxa).to_numpy()
 
     def repeat(_number: int, replicate: Context) -> tuple[dict[str, float], Ints]:
-        rows = replicate.rng.permutation(dataset.n_samples)[: round(SHARE * dataset.n_samples)]
-        part = edges(tally(dataset.with_samples(np.sort(rows)), params.vote, replicate))
+        design = dataset.design
+        drawn = replicate.rng.permutation(design.n_subjects)[: round(SHARE * design.n_subjects)]
+        samples = dataset.with_samples(np.isin(design.subjects, drawn))
+        part = edges(tally(samples, params.vote, replicate))
         scores = {name: edge_f1(part[name], whole[name]) for name in whole}
         return scores, np.flatnonzero(np.isin(pairs, part[CONSENSUS_NAME]))
 

@@ -11,8 +11,9 @@ from core.base.analysis import Context
 from core.base.dataset import Dataset
 from core.base.network import Network
 from core.base.params import Params
+from core.networks.adjustment import ADJUSTMENT, Adjustment, AdjustmentParams
 from core.networks.cut import Cut
-from core.networks.evidence import EVIDENCE
+from core.networks.evidence import edge_evidence
 from core.networks.given import GivenNetwork
 from core.networks.methods import METHODS
 from core.networks.probability import best_cut, edge_features, edge_probabilities
@@ -22,9 +23,12 @@ CONSENSUS_TASK = "Consensus"
 
 
 class VoteParams(Params):
+    """`unrecorded` is the number of unrecorded factors to remove, or None to judge it."""
+
     settings: dict[str, dict[str, Any]]
     published: bool
     given: tuple[GivenNetwork, ...] = ()
+    unrecorded: int | None = 0
 
 
 @dataclass(frozen=True)
@@ -55,20 +59,30 @@ class MethodError(Exception):
         self.name, self.reason = name, reason
 
 
-def tally(dataset: Dataset, params: VoteParams, context: Context) -> Tally:
+def adjust(dataset: Dataset, params: VoteParams, context: Context) -> Adjustment:
+    request = AdjustmentParams(unrecorded=params.unrecorded)
+    return context.task(CONSENSUS_TASK).run(ADJUSTMENT, dataset.bare(), request)
+
+
+def tally(
+    dataset: Dataset, params: VoteParams, context: Context, adjustment: Adjustment | None = None
+) -> Tally:
     """Cut by majority under the published preset, and otherwise by probability.
 
     A lone voter's network is reported whole.
     """
+    adjustment = adjustment or adjust(dataset, params, context)
+    table = adjustment.table(dataset)
     networks = {
-        name: _run_method(name, settings, dataset, context)
+        name: _run_method(name, settings, table, context)
         for name, settings in params.settings.items()
     } | {given.name: given.on(dataset) for given in params.given}
     pairs = count_votes(networks)
     if params.published:
         return Tally(networks, pairs, Cut(len(blocs(networks)) // 2 + 1))
-    evidence = context.task(CONSENSUS_TASK).run(EVIDENCE, dataset, Params())
-    probability = edge_probabilities(edge_features(dataset, pairs, evidence, [*networks]))
+    evidence = edge_evidence(dataset, adjustment, context.task(CONSENSUS_TASK))
+    features = edge_features(dataset, pairs, evidence, [*networks], adjustment.removal)
+    probability = edge_probabilities(features)
     pairs = pairs.assign(probability=probability)
     pairs = pairs.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
     return Tally(networks, pairs, Cut(1, best_cut(probability) if len(networks) > 1 else 0))

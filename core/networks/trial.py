@@ -14,11 +14,11 @@ from core.base.network import Network
 from core.networks.analysis import consensus_of
 from core.networks.consensus import Consensus
 from core.networks.layout import lay_out
-from core.networks.plan import NetworkParams, method_settings, plan_network
+from core.networks.plan import AdjustedParams, designed_samples, method_settings, plan_network
 from core.networks.recovery import recovery_scores
 from core.networks.stability import CONSENSUS_NAME
 from core.preprocess.filters import filter_taxa
-from core.preprocess.prepare import prepare
+from core.preprocess.prepare import DataParams, prepare
 from core.simulate.counts import Template
 from core.simulate.study import (
     Simulation,
@@ -29,10 +29,11 @@ from core.simulate.study import (
 )
 
 FOUND, MISSED, FALSE = "found", "missed", "false"
+UNADJUSTED = "unadjusted"
 _FEWEST_SAMPLES, _PLENTY = 20, 1000
 
 
-class TrialParams(NetworkParams, SimulationParams):
+class TrialParams(AdjustedParams, SimulationParams):
     evaluate: bool = Field(
         False,
         title="Evaluate",
@@ -46,12 +47,16 @@ class Recovery:
     """What the methods found.
 
     Attributes:
-        scores: `recovery_scores`, by number of samples and by method, the consensus last.
+        scores: `recovery_scores`, by number of samples and by method, then the consensus.
         pairs: The true and the reported pairs: `source`, `target` (positions), and `verdict`.
+        unadjusted: The same for a consensus that ignores the design, if the study has one.
+        design_notes: What the consensus found of the design.
     """
 
     scores: pd.DataFrame
     pairs: pd.DataFrame
+    unadjusted: pd.DataFrame | None
+    design_notes: list[str]
     positions: Floats
 
 
@@ -66,7 +71,8 @@ class Trial(Simulation):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*self.dataset.notes, *self.like.notes)
+        found = self.recovery.design_notes if self.recovery else []
+        return (*self.dataset.notes, *self.like.notes, *found)
 
     @property
     def summary(self) -> str:
@@ -75,8 +81,15 @@ class Trial(Simulation):
         )
         if self.recovery is None:
             return text
-        found, false = (int((self.recovery.pairs["verdict"] == v).sum()) for v in (FOUND, FALSE))
-        return f"{text} The consensus found {found:,} of them, and {counted(false, 'false one')}."
+        text += f" The consensus {verdict_in_words(self.recovery.pairs)}."
+        if self.recovery.unadjusted is not None:
+            text += f" Ignoring the design, it {verdict_in_words(self.recovery.unadjusted)}."
+        return text
+
+
+def verdict_in_words(pairs: pd.DataFrame) -> str:
+    found, false = (int((pairs["verdict"] == verdict).sum()) for verdict in (FOUND, FALSE))
+    return f"found {counted(found, 'true edge')} and {counted(false, 'false one')}"
 
 
 def plan_trial(like: Dataset, params: TrialParams) -> tuple[Dataset, Template | None, list[int]]:
@@ -115,24 +128,35 @@ def _trial(source: Dataset, params: TrialParams, context: Context) -> Trial:
     trial = Trial(made.dataset, made.truth, made.factor_links, like, params, context.seed, None)
     if not params.evaluate:
         return trial
-    results = {}
+    scores, own, unadjusted = {}, made.dataset.n_samples, None
+    aware = params.model_copy(update=DataParams().model_dump())  # the filters were for `like`
+    has_design = params.design != "plain" and aware.finds_design()
+    versions = [aware, aware.blind()] if has_design else [aware]
     for size in sizes:
         task = context.task(size_task(size), subtasks=len(params.methods) + 1)
+        study = simulate(size).dataset
         try:
-            plan = plan_network(filter_taxa(simulate(size).dataset, None), params)
+            plans = [
+                plan_network(filter_taxa(designed_samples(study, v), None), v) for v in versions
+            ]
         except InputError:  # too few taxa are seen often enough in so few samples
-            if size == made.dataset.n_samples:
+            if size == own:
                 raise
         else:
-            results[size] = consensus_of(plan, params, task)
+            result, *ignoring = (consensus_of(plan, params, task) for plan in plans)
+            scores[size] = score_consensus(result, made.truth)
+            for other in ignoring:
+                scores[size].loc[UNADJUSTED] = score_consensus(other, made.truth).iloc[-1]
+            if size == own:
+                pairs, notes = _verdicts(result, made.truth), result.design_notes
+                unadjusted = next((_verdicts(other, made.truth) for other in ignoring), None)
         context.task(size_task(size)).progress(1, "Done")
-    scores = {size: score_consensus(result, made.truth) for size, result in results.items()}
-    pairs = _verdicts(results[made.dataset.n_samples], made.truth)
     pull = np.where(pairs["verdict"] == FALSE, 0.3, 1)
     positions = lay_out(
         made.dataset.n_taxa, pairs["source"].to_numpy(), pairs["target"].to_numpy(), pull
     )
-    return replace(trial, recovery=Recovery(pd.concat(scores, names=["samples"]), pairs, positions))
+    table = pd.concat(scores, names=["samples"])
+    return replace(trial, recovery=Recovery(table, pairs, unadjusted, notes, positions))
 
 
 def _verdicts(result: Consensus, truth: Network) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The voters' tally, with each graph described and the taxa laid out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,8 +8,10 @@ from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
 from core.networks.cut import Cut
+from core.networks.factor_links import factor_links
+from core.networks.factors import Factors
 from core.networks.layout import lay_out
-from core.networks.tally import CONSENSUS_TASK, Tally, VoteParams, tally
+from core.networks.tally import CONSENSUS_TASK, Tally, VoteParams, adjust, tally
 from core.networks.topology import Topology, describe
 from core.networks.voters import blocs
 
@@ -26,6 +28,7 @@ class Vote(Tally):
     by_method: dict[str, Topology]
     by_cut: dict[Cut, Topology]
     positions: Floats
+    factors: Factors
 
 
 def agreement(found: Tally) -> Floats:
@@ -36,7 +39,8 @@ def agreement(found: Tally) -> Floats:
 
 
 def _vote(dataset: Dataset, params: VoteParams, context: Context) -> Vote:
-    found = tally(dataset, params, context)
+    adjustment = adjust(dataset, params, context)
+    found = tally(dataset, params, context, adjustment)
     networks, pairs = found.networks, found.pairs
     task = context.task(CONSENSUS_TASK)
     task.progress(0.6, "Measuring the networks")
@@ -51,6 +55,9 @@ def _vote(dataset: Dataset, params: VoteParams, context: Context) -> Vote:
     by_cut = dict(zip(cuts, topologies[len(networks) :], strict=True))
     modules = by_cut[found.cut].nodes["module"].to_numpy()
     positions = lay_out(dataset.n_taxa, source, target, agreement(found), modules)
+    reported = found.cut.keeps(pairs)
+    links = factor_links(dataset, adjustment, source[reported], target[reported])
+    design = replace(dataset.design, roles={}, sentences=())  # another user may get this result
     task.progress(1, "Done")
     return Vote(
         networks,
@@ -59,6 +66,7 @@ def _vote(dataset: Dataset, params: VoteParams, context: Context) -> Vote:
         dict(zip(networks, topologies[: len(networks)], strict=True)),
         by_cut,
         positions,
+        Factors(design, adjustment.scores.astype(np.float32), adjustment.removal, links),
     )
 
 

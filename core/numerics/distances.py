@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from core.base.arrays import Floats, Ints
+from core.base.arrays import Floats
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -22,25 +22,22 @@ def bray_curtis_rows(values: Floats, first: int, end: int, distances: Floats) ->
             distances[a, b] = distances[b, a] = difference / (totals[a] + totals[b])
 
 
+def gower_centred(distances: Floats) -> Floats:
+    """Return the inner products that the distances imply, about the samples' centroid."""
+    centred = np.square(distances) / -2
+    centred -= centred.mean(axis=0)
+    centred -= centred.mean(axis=1, keepdims=True)
+    return centred
+
+
 def principal_coordinates(distances: Floats) -> tuple[Floats, Floats]:
     """Return the first two axes of PCoA, and each one's share of the total variance."""
     from scipy.linalg import eigh  # slow to import
 
-    centred = np.square(distances) / -2
-    centred -= centred.mean(axis=0)
-    centred -= centred.mean(axis=1, keepdims=True)
+    centred = gower_centred(distances)
     variances, axes = eigh(centred, subset_by_index=(len(centred) - 2, len(centred) - 1))
     variances = variances[::-1].clip(0)
     return axes[:, ::-1] * np.sqrt(variances), variances / centred.trace()
-
-
-def explained_by_groups(squares: Floats, labellings: Ints) -> Floats:
-    """Return PERMANOVA's R² for each row of labels, from the squared distances."""
-    within = np.zeros(len(labellings))
-    for group in range(labellings.max() + 1):
-        members = (labellings == group) * 1.0
-        within += ((members @ squares) * members).sum(axis=1) / members.sum(axis=1)
-    return 1 - within / (squares.sum() / len(squares))
 
 
 def yue_clayton(first: Floats, second: Floats, elsewhere: Floats | float = 0.0) -> Floats:

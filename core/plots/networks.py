@@ -1,5 +1,6 @@
 """Figures of a consensus network."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ def network_figure(scene: Scene) -> go.Figure:
     traces = [
         *scene_traces(scene, zoom, label_zoom=zoom),
         *(_key(name, "lines", line={"color": colour}) for name, colour in scene.signs.items()),
-        *legend_traces(scene.groups, scene.lines),
+        *legend_traces(scene.groups, scene.lines, scene.diamonds),
     ]
     return figure(
         traces,
@@ -59,6 +60,7 @@ def scene_traces(scene: Scene, zoom: float, label_zoom: float) -> list[dict[str,
                 "size": (nodes["size"] * zoom).clip(lower=4).tolist(),
                 "color": scene.groups[str(group)],
                 "opacity": 1,
+                "symbol": "diamond" if group in scene.diamonds else "circle",
             }
         }
         | {"hovertext": [plain(label) for label in nodes["label"]], "hoverinfo": "text"}
@@ -76,14 +78,27 @@ def scene_traces(scene: Scene, zoom: float, label_zoom: float) -> list[dict[str,
     return [*_edge_traces(scene), *circles, labels]
 
 
-def legend_traces(groups: dict[str, str], lines: dict[str, str]) -> list[dict[str, Any]]:
+def legend_traces(
+    groups: dict[str, str], lines: dict[str, str], diamonds: Collection[str] = ()
+) -> list[dict[str, Any]]:
     """Return empty traces that put line styles and node colours in the legend."""
     return [
         *(
             _key(name, "lines", line={"color": INK, "dash": _DASHES[s]})
             for name, s in lines.items()
         ),
-        *(_key(name, "markers", marker={"color": c, "size": 11}) for name, c in groups.items()),
+        *(
+            _key(
+                name,
+                "markers",
+                marker={
+                    "color": c,
+                    "size": 11,
+                    "symbol": "diamond" if name in diamonds else "circle",
+                },
+            )
+            for name, c in groups.items()
+        ),
     ]
 
 

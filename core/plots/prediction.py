@@ -49,7 +49,9 @@ def curves_figure(result: Prediction, *, precision: bool) -> go.Figure:
     if len(classes) > 2:
         lines = [(name, PALETTE[k % len(PALETTE)], result.own, k) for k, name in enumerate(classes)]
     for name, colour, run, k in lines:
-        recall, false_alarms, right = _curve(run.truth.ravel() == k, run.predicted[:, :, k].ravel())
+        recall, false_alarms, right = _curve(
+            run.truth.ravel() == k, run.predicted[:, :, k].ravel(), run.weights.ravel()
+        )
         x, y = (recall, right) if precision else (np.append(0, false_alarms), np.append(0, recall))
         traces.append(
             {
@@ -73,12 +75,12 @@ def curves_figure(result: Prediction, *, precision: bool) -> go.Figure:
     )
 
 
-def _curve(positive: Flags, scores: Floats) -> tuple[Floats, Floats, Floats]:
+def _curve(positive: Flags, scores: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
     order = np.argsort(-scores, kind="stable")
     ends = np.flatnonzero(np.diff(scores[order], append=-1))
     ends = ends[np.unique(np.linspace(0, len(ends) - 1, _MOST_POINTS).astype(int))]
-    found = positive[order].cumsum()[ends]
-    return found / positive.sum(), (ends + 1 - found) / (~positive).sum(), found / (ends + 1)
+    found, wrong = ((weights * side)[order].cumsum()[ends] for side in (positive, ~positive))
+    return found / found[-1], wrong / wrong[-1], found / (found + wrong)
 
 
 def confusion_figure(result: Prediction) -> go.Figure:

@@ -25,8 +25,8 @@ class Scene:
     """Nodes, edges and their legends.
 
     Attributes:
-        nodes: Indexed by the taxon's position: `label`, `x`, `y`, `size`, `group`, `colour`, and
-            `label_zoom`, the magnification from which its label overlaps no other.
+        nodes: Indexed by the taxon's position: `label`, `x`, `y`, `size`, `shape`, `group`,
+            `colour`, and `label_zoom`, the magnification from which its label overlaps no other.
         edges: `source`, `target`, `colour`, and `line` (solid, dashed or dotted).
         groups: The legend of node colours.
         lines: The legend of line styles.
@@ -49,6 +49,11 @@ class Scene:
         return {"Positive: rise together": POSITIVE, "Negative: one rises, one falls": NEGATIVE}
 
     @property
+    def diamonds(self) -> set[str]:
+        """The groups whose nodes are no taxa."""
+        return set(self.nodes["group"][self.nodes["shape"] == "diamond"])
+
+    @property
     def edge_opacity(self) -> float:
         """Many edges are paler, or they would hide the taxa."""
         return min(EDGE_OPACITY, (_PLAIN_EDGES / max(len(self.edges), 1)) ** 0.6 * EDGE_OPACITY)
@@ -67,7 +72,10 @@ class Scene:
 
 
 def network_scene(
-    result: Consensus, size_by: SizeBy = "degree", colour_by: str = MODULE, unlinked: bool = False
+    result: Consensus,
+    size_by: SizeBy = "degree",
+    colour_by: str = MODULE,
+    unlinked: bool | Flags = False,
 ) -> Scene:
     """Describe the reported network, with nodes coloured by module or by a rank."""
     pairs, dataset, measures = result.reported_pairs, result.dataset, result.graph.nodes
@@ -91,7 +99,7 @@ def graph_scene(
     lines: dict[str, str] | None = None,
     shares: Floats | None = None,
     *,
-    unlinked: bool = False,
+    unlinked: bool | Flags = False,
     directed: bool = False,
 ) -> Scene:
     """Describe edges, the best first, that have a `source`, `target`, `sign` and `line`.
@@ -123,7 +131,7 @@ def sized_nodes(
         {"label": labels, "x": positions[:, 0], "y": positions[:, 1], "size": size}
     )
     nodes = nodes[shown].sort_values("size", ascending=False, kind="stable")
-    return nodes.assign(label_zoom=_label_zooms(nodes))
+    return nodes.assign(label_zoom=_label_zooms(nodes), shape="ellipse")
 
 
 def module_groups(modules: list[int]) -> Groups:

@@ -153,7 +153,7 @@ def abundance_figure(result: KeyTaxa, taxon: int) -> go.Figure:
     """Draw one taxon's share of each sample, by class. Absences sit on a line of their own."""
     dataset = result.dataset
     percent = 100 * dataset.with_taxa(np.array([taxon])).shares()[:, 0]
-    floor = percent[percent > 0].min() / 3
+    floor = percent.min(where=percent > 0, initial=100) / 3
     case, samples = dataset.metadata[CASE].to_numpy(), np.array([plain(s) for s in dataset.samples])
     traces = [
         {"type": "box", "name": plain(name), "y": np.maximum(percent[rows], floor)}

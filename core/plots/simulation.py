@@ -1,8 +1,10 @@
 """Figures of what was recovered from a simulated study."""
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
+from core.base.arrays import Floats
 from core.networks.stability import CONSENSUS_NAME
 from core.networks.trial import FALSE, FOUND, MISSED, Recovery
 from core.plots.networks import line_through
@@ -20,9 +22,8 @@ _CURVES = {
 }
 
 
-def verdict_figure(recovery: Recovery, taxa: list[str]) -> go.Figure:
+def verdict_figure(pairs: pd.DataFrame, places: Floats, taxa: list[str]) -> go.Figure:
     """Draw the true network and the found one together."""
-    pairs, places = recovery.pairs, recovery.positions
     lines = [
         line_through(places[own["source"]], places[own["target"]])
         | {"name": f"{title} ({len(own):,})", "line": style}

@@ -8,7 +8,14 @@ from core.prediction.result import MAJORITY, METADATA, SHUFFLED, Prediction
 from core.prediction.scoring import resampled_scores, resampling_weights, score_table
 from core.prediction.search import search, validation_of
 from core.prediction.settings import Pipeline, PredictParams
-from core.prediction.validation import FINAL_FIT, VALIDATION, FitParams, majority_baseline
+from core.prediction.validation import (
+    FINAL_FIT,
+    VALIDATION,
+    FitParams,
+    HeldOut,
+    best_in_each_fold,
+    majority_baseline,
+)
 
 
 def _predict(study: Dataset, params: PredictParams, context: Context) -> Prediction:
@@ -27,15 +34,7 @@ def _predict(study: Dataset, params: PredictParams, context: Context) -> Predict
         ),
     }
     if plan.metadata:
-        alone = Pipeline(
-            taxa="none", metadata=plan.metadata, with_metadata=True, scaler=params.scaler
-        )
-        runs[METADATA] = run_as_task(
-            context,
-            plans.METADATA_TASK,
-            VALIDATION,
-            *validation_of(plan, chosen._replace(pipeline=alone)),
-        )
+        runs[METADATA] = _metadata_alone(plan, chosen, context)
     table = plan.tables[chosen.rank]
     request = FitParams(pipeline=chosen.pipeline, n_classes=len(target.classes))
     final = run_as_task(context, plans.FINAL_TASK, FINAL_FIT, table, request)
@@ -56,6 +55,18 @@ def _predict(study: Dataset, params: PredictParams, context: Context) -> Predict
         final=final,
         search=found,
     )
+
+
+def _metadata_alone(plan: plans.Plan, chosen: plans.Candidate, context: Context) -> HeldOut:
+    """A model made for many taxa overfits a few columns, so a linear one competes in each fold."""
+    own = chosen.pipeline
+    models = dict.fromkeys(["blend" if own.model == "bnn" else own.model, "linear"])
+    alone = Pipeline(taxa="none", metadata=plan.metadata, with_metadata=True, scaler=own.scaler)
+    whole, runs = context.task(plans.METADATA_TASK, subtasks=len(models)), []
+    for model in models:
+        candidate = chosen._replace(pipeline=alone.model_copy(update={"model": model}))
+        runs.append(run_as_task(whole, model, VALIDATION, *validation_of(plan, candidate)))
+    return best_in_each_fold(runs)
 
 
 PREDICT = Analysis("prediction", _predict, PredictParams, cached=False)

@@ -9,10 +9,12 @@ from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote
 from core.cst.composition import composition
 from core.cst.matched_study import MatchedStudy
+from core.design.depth import thinned
 from core.prediction.inputs import DIVERSITY, with_diversity
 from core.prediction.outcome_model import OutcomeModel, prediction_table
 from core.preprocess.preparations import needs_counts
 from core.preprocess.prepare import DataParams, clean
+from core.preprocess.ranks import at_rank
 
 
 class ApplyParams(DataParams):
@@ -59,10 +61,12 @@ def apply_model(study: Dataset, model: OutcomeModel, params: ApplyParams) -> New
     about, encoding = model.about, model.predictor.encoding
     pipeline = about.pipeline
     rank = about.rank if about.rank in study.taxonomy.columns else None
-    as_trained = {"rank": params.rank or rank}
+    as_trained: dict[str, str | None] = {"rank": None}
     if params.organelles == "auto" and about.keeps_organelles:
         as_trained["organelles"] = "keep"
     dataset = clean(study, params.model_copy(update=as_trained), keep_empty=True)
+    dataset = _as_deep_as_in_training(dataset, about.depths)
+    dataset = at_rank(dataset, rank) if (rank := params.rank or rank) else dataset
     by_reads = pipeline.zeros == "pseudo" or needs_counts(pipeline.normalisation, pipeline.zeros)
     if dataset.scale != "counts" and not encoding.depth and (by_reads or pipeline.diversity):
         raise InputError(
@@ -92,6 +96,16 @@ def apply_model(study: Dataset, model: OutcomeModel, params: ApplyParams) -> New
         params,
         matched.mapping,
         table,
+    )
+
+
+def _as_deep_as_in_training(dataset: Dataset, depths: tuple[float | None, ...]) -> Dataset:
+    if not any(depths):
+        return dataset
+    caps = np.array([depth or np.inf for depth in depths])
+    caps = caps if len(caps) == len(dataset.tables) else np.full(len(dataset.tables), caps.min())
+    return thinned(dataset, caps).noting(
+        f"As in training, deeper samples were thinned to about {caps.min():,.0f} reads."
     )
 
 

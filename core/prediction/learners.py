@@ -1,7 +1,7 @@
 """Fit forests, boosted trees and linear models, tuning each on its own training rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -129,7 +129,7 @@ def boosting(rows: Rows, rng: np.random.Generator) -> Fit:
 def linear(rows: Rows, rng: np.random.Generator) -> Fit:
     """Fit an elastic net, each class against the rest, at the penalty that held-out rows prefer."""
     is_number, evening = not rows.n_classes, Evening.learned(rows.values[rows.is_real])
-    even = Rows(evening(rows.values), rows.outcome, rows.n_classes, rows.subjects, rows.is_real)
+    even = replace(rows, values=evening(rows.values))
     residuals = (even.targets - even.weights @ even.targets / len(even.weights)).T * even.weights
     penalties = penalty_path(even.values, residuals, _MIX, _PENALTIES)
 

@@ -17,7 +17,7 @@ from core.prediction.parts import Boosted, Forest, Part
 from core.prediction.predictor import Predictor
 from core.preprocess.columns import Levels
 
-VERSION = 1
+VERSION = 2
 _MOST_ITEMS, _MOST_TREES = 20, 1000
 _KINDS = {kind.__name__: kind for kind in get_args(Part)}
 

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
@@ -27,6 +27,7 @@ class About(BaseModel):
         taxa: Every taxon seen in training, with its lineage over `ranks`.
         rank: The rank that they were summed to, if any.
         levels: See `ColumnCoding`.
+        depths: For each table, the reads that deeper samples are thinned to, or None.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -40,6 +41,7 @@ class About(BaseModel):
     keeps_organelles: bool
     pipeline: Pipeline
     levels: Levels
+    depths: tuple[Annotated[float, Field(ge=1)] | None, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +76,7 @@ class OutcomeModel:
             keeps_organelles=params.organelles == "keep",
             pipeline=chosen.pipeline,
             levels=predictor.encoding.columns.levels,
+            depths=tuple(d if np.isfinite(d := target.depths[t]) else None for t in table.tables),
         )
         return cls(about, predictor, composition(table).mean(axis=0))
 

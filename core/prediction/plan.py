@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote, taxa_count
-from core.ecology.confounding import restates
+from core.design.confounding import restates
+from core.design.finding import distinct_samples
 from core.networks.plan import MIN_SAMPLES
 from core.prediction.inputs import common_taxa, with_diversity
 from core.prediction.settings import TAXON_SETS, Pipeline, PredictParams
-from core.prediction.target import OUTCOME, SUBJECT, Target, find_target
+from core.prediction.target import OUTCOME, Target, find_target
 from core.prediction.taxon_sets import MOST_TAXA
 from core.preprocess.columns import usable_columns
 from core.preprocess.conditions import column_named
 from core.preprocess.preparations import NORMALISATIONS, ZEROS, needs_counts
-from core.preprocess.prepare import clean
 from core.preprocess.ranks import at_rank
 
 SEARCH_TASK = "Model selection"
@@ -70,8 +70,8 @@ class Plan:
 
 
 def plan_prediction(study: Dataset, params: PredictParams) -> Plan:
-    cleaned = clean(study, params.model_copy(update={"rank": None}))
-    target = find_target(cleaned, params, params.group)
+    offered = [str(column_named(study.metadata, name).name) for name in params.metadata]
+    target = find_target(distinct_samples(study, params), params, params, offered)
     metadata = target.dataset.metadata
     columns = usable_columns(metadata, params.metadata)
     if target.column in columns:
@@ -82,7 +82,7 @@ def plan_prediction(study: Dataset, params: PredictParams) -> Plan:
     pipeline = params.pipeline.model_copy(
         update={"metadata": tuple(columns), "augment_within": within}
     )
-    used = metadata[list(dict.fromkeys([OUTCOME, SUBJECT, *columns, *filter(None, [within])]))]
+    used = metadata[list(dict.fromkeys([OUTCOME, *columns, *filter(None, [within])]))]
     samples = replace(target.dataset, metadata=used)
     ranks = (
         (params.search_ranks or usual_ranks(samples, params.rank))

@@ -9,13 +9,14 @@ import numpy as np
 from core.base.analysis import Context
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
+from core.design.balance import balancing_weights
 from core.prediction.bayesian import Sampling, fit_networks, predictive_interval
 from core.prediction.inputs import Encoding
 from core.prediction.learners import LEARNERS, Fit
 from core.prediction.parts import Bayesian, Part
 from core.prediction.rows import Rows
 from core.prediction.settings import Pipeline
-from core.prediction.target import OUTCOME, SUBJECT
+from core.prediction.target import OUTCOME
 
 R = TypeVar("R")
 
@@ -110,11 +111,12 @@ def encoded(
 ) -> tuple[Encoding, Rows, Floats]:
     encoding, values = Encoding.learned(train, pipeline, not n_classes, context)
     outcome, scale = train.metadata[OUTCOME].to_numpy(), np.empty(0)
+    balance = balancing_weights(outcome, n_classes, train.design)
     if not n_classes:
-        scale = np.array([outcome.mean(), outcome.std() or 1])
+        scale = np.array([np.average(outcome, weights=balance), outcome.std() or 1])
         outcome = (outcome - scale[0]) / scale[1]
     rows = Rows(
-        values, outcome, n_classes, train.metadata[SUBJECT].to_numpy(), np.ones(len(values), bool)
+        values, outcome, n_classes, train.design.subjects, np.ones(len(values), bool), balance
     )
     if pipeline.augment:
         within = pipeline.augment_within

@@ -107,7 +107,7 @@ class Prediction:
         means = np.array([own.predicted, own.low, own.high]).mean(axis=1)
         table = prediction_table(means, classes, self.dataset.metadata.index)
         table.insert(0, "observed", np.array(classes)[truth.astype(int)] if classes else truth)
-        return table
+        return table.assign(weight=own.weights[0]) if self.dataset.design.factors else table
 
     @property
     def confusion(self) -> Floats:
@@ -171,4 +171,5 @@ class Prediction:
     @property
     def notes(self) -> tuple[str, ...]:
         final = f"The final model, fitted to every sample, is {self.final.choice}."
-        return (*self.dataset.notes, self.plan.description, *self.plan.warnings, final)
+        found = (*self.dataset.notes, *self.dataset.design.sentences)
+        return (*found, self.plan.description, *self.plan.warnings, final)

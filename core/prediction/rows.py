@@ -21,6 +21,7 @@ class Rows:
         outcome: A class's position, or a standardised number.
         n_classes: 0 for a number.
         is_real: False for an augmented copy, which has its original's subject.
+        balance: Weights under which no factor goes with the outcome, if any does.
     """
 
     values: Floats
@@ -28,9 +29,11 @@ class Rows:
     n_classes: int
     subjects: Ints
     is_real: Flags
+    balance: Floats | None = None
 
     def __getitem__(self, rows: Flags | Ints) -> Self:
-        picked = (self.subjects[rows], self.is_real[rows])
+        balance = None if self.balance is None else self.balance[rows]
+        picked = (self.subjects[rows], self.is_real[rows], balance)
         return type(self)(self.values[rows], self.outcome[rows], self.n_classes, *picked)
 
     @property
@@ -49,7 +52,8 @@ class Rows:
     @property
     def weights(self) -> Floats:
         """Weights of mean 1 that give every class the same say."""
-        weights = 1 / np.bincount(self.classes)[self.classes]
+        balance = np.ones(len(self.outcome)) if self.balance is None else self.balance
+        weights = balance / np.bincount(self.classes, balance)[self.classes]
         return weights / weights.mean()
 
     def loss(self, outputs: Floats) -> Floats:

@@ -29,12 +29,14 @@ def resampling_weights(subjects: Ints, rng: np.random.Generator) -> Floats:
 
 def resampled_scores(held_out: HeldOut, weights: Floats) -> Floats:
     """Return measures × weightings, averaged over the repeats."""
-    repeats = zip(held_out.truth, held_out.predicted, strict=True)
-    if held_out.predicted.shape[2] == 1:
-        return np.mean(
-            [number_scores(true, found[:, 0], weights) for true, found in repeats], axis=0
-        )
-    return np.mean([class_scores(true, found, weights) for true, found in repeats], axis=0)
+    repeats = zip(held_out.truth, held_out.predicted, held_out.weights, strict=True)
+    scores = [
+        class_scores(true, found, weights * own)
+        if found.shape[1] > 1
+        else number_scores(true, found[:, 0], weights * own)
+        for true, found, own in repeats
+    ]
+    return np.mean(scores, axis=0)
 
 
 def score_table(scores: dict[str, Floats], is_number: bool) -> pd.DataFrame:

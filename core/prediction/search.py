@@ -1,6 +1,6 @@
 """Full model selection: every candidate's score, and an honest score for picking the best."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from core.base.dataset import Dataset
 from core.prediction.choice_tree import Choice, choice_tree
 from core.prediction.plan import SEARCH_TASK, Candidate, Plan
 from core.prediction.scoring import measures_of, resampled_scores
-from core.prediction.validation import VALIDATION, HeldOut, ValidationParams
+from core.prediction.validation import VALIDATION, HeldOut, ValidationParams, best_in_each_fold
 
 FACTORS = ("rank", "model", "augment", "normalisation", "zeros")
 
@@ -57,13 +57,4 @@ def search(plan: Plan, context: Context) -> tuple[Search, HeldOut]:
     )[list(FACTORS)]
     measure = "r2" if is_number else "weighted_f1"
     found = Search(factors.join(scores), measure, choice_tree(factors, scores[measure].to_numpy()))
-    picks = np.argmin([run.inner_loss for run in runs], axis=0)
-    cells = (picks[runs[0].fold], *np.indices(runs[0].fold.shape))
-    picked = {
-        name: np.array([getattr(run, name) for run in runs])[cells]
-        for name in ("predicted", "low", "high")
-    }
-    samplings = tuple(
-        runs[pick].samplings[fold] for fold, pick in enumerate(picks) if runs[pick].samplings
-    )
-    return found, replace(runs[0], samplings=samplings, **picked)
+    return found, best_in_each_fold(runs)

@@ -5,9 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from core.base.params import Params
+from core.design.settings import GroupParams
 from core.preprocess.columns import Scaler
 from core.preprocess.preparations import Normalisation, Zeros
-from core.preprocess.prepare import DataParams
 from core.selection.outcome import ClassParams
 
 ModelName = Literal["blend", "forest", "boosting", "linear", "auto", "bnn"]
@@ -116,15 +116,7 @@ class Pipeline(Params):
         )
 
 
-class PredictParams(DataParams, Pipeline, ClassParams):
-    group: str | None = Field(
-        None,
-        title="Group",
-        description=(
-            "The column that links samples of one person, plant or field, which are held out "
-            "together; or “none”. Empty: a column named like that, if it has repeats."
-        ),
-    )
+class PredictParams(GroupParams, Pipeline, ClassParams):
     folds: int | None = Field(
         None,
         ge=2,

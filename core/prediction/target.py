@@ -1,5 +1,6 @@
 """What is to be predicted: classes or a number, and which samples belong together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,13 +8,20 @@ import pandas as pd
 
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
+from core.base.design import Design
 from core.base.errors import InputError, counted, listing, quote
+from core.design.balance import balancing_weights, confounding_factors
+from core.design.depth import depth_notes, even_depths, thinned
+from core.design.finding import with_design
+from core.design.names import is_technical
+from core.design.settings import GroupParams, says_none
+from core.design.subjects import subject_codes
 from core.preprocess.conditions import column_named, is_measurement
 from core.preprocess.filters import drop_unusable
-from core.preprocess.groups import groups_of, subject_codes, subject_column
+from core.preprocess.groups import groups_of
 from core.selection.outcome import ClassParams, two_classes
 
-OUTCOME, SUBJECT = "(outcome)", "(subject)"
+OUTCOME = "(outcome)"
 FEWEST_IN_CLASS, FEWEST_SUBJECTS, FEWEST_NUMBERS, MOST_CLASSES = 5, 3, 20, 20
 
 
@@ -22,9 +30,11 @@ class Target:
     """Samples with a known outcome.
 
     Attributes:
-        dataset: Its metadata gains `OUTCOME`, a class's position or a number, and `SUBJECT`.
+        dataset: Its metadata gains `OUTCOME`, a class's position or a number. Its design has the
+            groups to hold out as its subjects, and only the factors that go with the outcome.
         classes: Their names, controls first; none for a number.
         group: The column that named the subjects, if any.
+        depths: For each table, the reads that its samples were thinned to, or infinity.
     """
 
     dataset: Dataset
@@ -32,6 +42,7 @@ class Target:
     classes: tuple[str, ...]
     group: str | None
     remarks: tuple[str, ...]
+    depths: dict[str, float]
 
     @property
     def truth(self) -> Floats | Ints:
@@ -39,7 +50,11 @@ class Target:
 
     @property
     def subjects(self) -> Ints:
-        return self.dataset.metadata[SUBJECT].to_numpy()
+        return self.dataset.design.subjects
+
+    @property
+    def weights(self) -> Floats:
+        return balancing_weights(self.truth, len(self.classes), self.dataset.design)
 
     @property
     def sizes(self) -> Ints:
@@ -60,8 +75,13 @@ class Target:
         return " ".join([f"{text}.", *self.remarks])
 
 
-def find_target(dataset: Dataset, params: ClassParams, group: str | None) -> Target:
-    """Keep the samples that have an outcome, or explain why it cannot be predicted."""
+def find_target(
+    dataset: Dataset, params: ClassParams, asked: GroupParams, predictors: Sequence[str] = ()
+) -> Target:
+    """Keep the samples that have an outcome, or explain why it cannot be predicted.
+
+    Columns that the user offers as `predictors` get no balancing, unless they are batches.
+    """
     metadata = dataset.metadata
     column = column_named(metadata, params.outcome)
     classes: tuple[str, ...] = ()
@@ -81,22 +101,49 @@ def find_target(dataset: Dataset, params: ClassParams, group: str | None) -> Tar
         "in neither class": ~known,
     }
     dataset, kept, remarks = drop_unusable(dataset, unusable)
-    subject = subject_column(metadata, group, other_than=params.outcome)
-    codes = subject_codes(None if subject is None else subject[kept], dataset.n_samples)
-    if subject is not None and codes.max() + 1 < len(codes):
-        remarks.append(
-            f"Each of the {codes.max() + 1:,} groups in {quote(subject.name)} is held out whole."
-        )
-    labelled = dataset.metadata.assign(**{OUTCOME: truth[kept], SUBJECT: codes})
-    target = Target(
-        replace(dataset, metadata=labelled),
-        str(column.name),
-        classes,
-        None if subject is None else str(subject.name),
-        tuple(remarks),
+    truth, metadata = truth[kept], dataset.metadata
+    labelled = metadata.assign(**{OUTCOME: truth})
+    plain = replace(dataset, metadata=labelled, found_design=None)
+    target = Target(plain, str(column.name), classes, None, tuple(remarks), {})
+    _check(target)
+    outcome = pd.Series(np.array(classes)[truth.astype(int)] if classes else truth, metadata.index)
+    outcome = outcome.rename(target.column)
+    offered = [
+        name
+        for name in predictors
+        if not is_technical(metadata[name]) and name not in (*asked.adjust, asked.design.subject)
+    ]
+    dataset = with_design(
+        replace(dataset, metadata=metadata.drop(columns=offered)), asked.design, outcome
+    )
+    design, caps = dataset.design, even_depths(dataset, outcome)
+    dataset = thinned(dataset, caps).noting(*depth_notes(dataset, caps, (outcome,)))
+    design = replace(design, factors=confounding_factors(design, outcome))
+    if asked.subject and asked.group and not says_none(asked.group):
+        group = column_named(metadata, asked.group)
+        design = replace(design, subjects=subject_codes(group, len(group)), subject=str(group.name))
+    target = replace(
+        target,
+        dataset=replace(dataset, metadata=labelled, found_design=design),
+        group=design.subject,
+        remarks=(*remarks, *_design_remarks(design)),
+        depths=dict(zip(dataset.tables, caps.tolist(), strict=True)),
     )
     _check(target)
     return target
+
+
+def _design_remarks(design: Design) -> list[str]:
+    remarks = []
+    if design.has_repeats:
+        by = f" in {quote(design.subject)}" * bool(design.subject)
+        remarks.append(f"Each of the {design.n_subjects:,} groups{by} is held out whole.")
+    if design.factors:
+        remarks.append(
+            f"Samples are weighted so that {listing(design.factors, 12)} cannot pass for the "
+            "outcome, in training and in the scores."
+        )
+    return remarks
 
 
 def _check(target: Target) -> None:
@@ -122,5 +169,5 @@ def _check(target: Target) -> None:
         raise InputError(
             f"{where} occurs in only {counted(target.fewest_subjects, 'group')} of "
             f"{quote(target.group)}, and at least {FEWEST_SUBJECTS} are needed to hold one out. "
-            "Choose a finer group, or “none” if the samples are independent."
+            "Add subjects or, if the samples are independent, set the subject to “none”."
         )

@@ -1,5 +1,6 @@
 """Cross-validation, in which each fold learns everything afresh from its own training samples."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,11 +9,12 @@ from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
 from core.base.params import Params
+from core.design.balance import balancing_weights
 from core.numerics.folds import bands, held_out_folds, shuffled_labels
 from core.prediction.bayesian import Sampling
 from core.prediction.predictor import Trained, train_each
 from core.prediction.settings import Pipeline
-from core.prediction.target import OUTCOME, SUBJECT
+from core.prediction.target import OUTCOME
 
 
 class FitParams(Params):
@@ -34,12 +36,14 @@ class HeldOut:
 
     Attributes:
         truth, fold: Repeats × samples. Folds are numbered on through the repeats.
+        weights: Repeats × samples: what each counts for in a score, so that no factor helps.
         predicted, low, high: Repeats × samples × classes, or × 1 for a number.
         inner_loss: For each fold, `Trained.inner_loss`.
     """
 
     truth: Floats | Ints
     fold: Ints
+    weights: Floats
     predicted: Floats
     low: Floats
     high: Floats
@@ -48,7 +52,7 @@ class HeldOut:
 
 
 def _validate(dataset: Dataset, params: ValidationParams, context: Context) -> HeldOut:
-    outcome, subjects = (dataset.metadata[name].to_numpy() for name in (OUTCOME, SUBJECT))
+    outcome, subjects = dataset.metadata[OUTCOME].to_numpy(), dataset.design.subjects
     truths, folds = [], []
     for repeat in range(params.repeats):
         truth = shuffled_labels(outcome, subjects, context.rng) if params.shuffled else outcome
@@ -83,9 +87,9 @@ def _validate(dataset: Dataset, params: ValidationParams, context: Context) -> H
         predicted[:, repeat, held], fold_of[repeat, held] = found, number
     losses = np.array([loss for _, loss, _ in tested])
     samplings = tuple(sampling for _, _, sampling in tested if sampling)
-    return HeldOut(
-        np.array(truths), fold_of, predicted[0], predicted[1], predicted[2], losses, samplings
-    )
+    weights = np.array([balancing_weights(t, params.n_classes, dataset.design) for t in truths])
+    middle, low, high = predicted
+    return HeldOut(np.array(truths), fold_of, weights, middle, low, high, losses, samplings)
 
 
 def _fit(dataset: Dataset, params: FitParams, context: Context) -> Trained:
@@ -98,13 +102,28 @@ VALIDATION = Analysis("cross-validation", _validate, ValidationParams)
 FINAL_FIT = Analysis("final model", _fit, FitParams)
 
 
+def best_in_each_fold(runs: Sequence[HeldOut]) -> HeldOut:
+    """Take each fold's predictions from the run that did best within its training samples."""
+    picks = np.argmin([run.inner_loss for run in runs], axis=0)
+    cells = (picks[runs[0].fold], *np.indices(runs[0].fold.shape))
+    picked = {
+        name: np.array([getattr(run, name) for run in runs])[cells]
+        for name in ("predicted", "low", "high")
+    }
+    samplings = tuple(
+        runs[pick].samplings[fold] for fold, pick in enumerate(picks) if runs[pick].samplings
+    )
+    return replace(runs[0], samplings=samplings, **picked)
+
+
 def majority_baseline(like: HeldOut, n_classes: int) -> HeldOut:
     """Always predict the commonest class, or the mean of the fold's training samples."""
     predicted = np.zeros_like(like.predicted)
-    for truth, folds, guesses in zip(like.truth, like.fold, predicted, strict=True):
+    runs = zip(like.truth, like.fold, like.weights, predicted, strict=True)
+    for truth, folds, weights, guesses in runs:
         if n_classes:
             guesses[:, np.bincount(truth).argmax()] = 1
             continue
         for fold in np.unique(folds):
-            guesses[folds == fold] = truth[folds != fold].mean()
+            guesses[folds == fold] = np.average(truth, weights=weights * (folds != fold))
     return replace(like, predicted=predicted, samplings=())

@@ -2,21 +2,13 @@
 
 import re
 
-import numpy as np
 import pandas as pd
 
-from core.base.arrays import Ints
-from core.base.errors import counted, quote
-from core.preprocess.conditions import MOST_NUMERIC_LEVELS, as_text, column_named, is_measurement
+from core.preprocess.conditions import MOST_NUMERIC_LEVELS, as_text, is_measurement
 
 _OUTCOME = re.compile("outcome|response|status|disease|diagnosis|^dx$|group|treatment|label", re.I)
 _CONTROL = re.compile(
     r"0|no?|false|neg(ative)?|non\b.*|healthy|normal|clean|c(on)?tro?l?s?|hc", re.I
-)
-_SUBJECT = re.compile(
-    r"(host.?)?(subject|patient|participant|individual|donor|mouse|animal|plant|field|plot)(.?id)?"
-    r"|(family|household|cage).?id",
-    re.I,
 )
 
 
@@ -56,37 +48,3 @@ def likely_outcome(metadata: pd.DataFrame) -> str | None:
 def likely_control(classes: list[str]) -> str:
     """Return the class that is named like a control, or else the first."""
     return min(classes, key=lambda name: not _CONTROL.fullmatch(name))
-
-
-def likely_subject(metadata: pd.DataFrame) -> str | None:
-    """Return a column that is named like a subject and has repeats, if there is one."""
-    named = (name for name in metadata.columns if _SUBJECT.fullmatch(name))
-    return next((name for name in named if metadata[name].dropna().duplicated().any()), None)
-
-
-def subject_column(
-    metadata: pd.DataFrame, name: str | None, other_than: str | None
-) -> pd.Series | None:
-    """Return the named column, nothing for "none", or by default the likely one."""
-    taken = [column_named(metadata, other_than).name] if other_than else []
-    name = name or likely_subject(metadata.drop(columns=taken)) or "none"
-    return None if name.lower() == "none" else column_named(metadata, name)
-
-
-def subject_codes(subject: pd.Series | None, n_samples: int) -> Ints:
-    """Number the subjects from 0. A sample with no subject stands alone."""
-    alone = np.arange(n_samples)
-    codes = alone if subject is None else subject.factorize()[0]
-    return pd.factorize(np.where(codes < 0, -1 - alone, codes))[0]
-
-
-def repeated_measures(metadata: pd.DataFrame) -> list[str]:
-    """Warn, for an analysis that takes samples as independent, if they seem not to be."""
-    if (name := likely_subject(metadata)) is None:
-        return []
-    subjects = counted(metadata[name].nunique(), "subject")
-    return [
-        f"These are repeated measures, of {subjects} in {quote(name)}, and this analysis takes "
-        "them as independent, so it may be too sure. Keep one sample of each, or use the Time "
-        "series page."
-    ]

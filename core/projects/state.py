@@ -20,11 +20,12 @@ from core.io.study import ReadParams, read_study
 from core.networks.analysis import CONSENSUS
 from core.networks.trial import TRIAL
 from core.prediction.analysis import PREDICT
+from core.projects.migrations import from_version_1
 from core.runtime.runner import run
 from core.selection.key_taxa import SELECT
 from core.simulate.study import NO_STUDY
 
-FORMAT, VERSION = "taxaloom-project", 1
+FORMAT, VERSION = "taxaloom-project", 2
 STATE_FILE = "project.json"
 MAX_STATE_BYTES = 50 * 10**6
 AnalysisName = Literal[
@@ -104,7 +105,7 @@ class State(Params):
 
     Attributes:
         attachments: Other files, such as models, by kind.
-        mapping: The corrections to how taxa are matched to a model's.
+        mappings: The corrections to how taxa are matched, for each pair of a study and a model.
         controls: The values of the page's controls, by id.
         cache_tags: The `study_tag` of every study that it has had.
     """
@@ -114,16 +115,17 @@ class State(Params):
     study: StudyFiles | None = None
     analyses: dict[AnalysisName, Slot] = Field(default_factory=dict)
     attachments: dict[str, Files] = Field(default_factory=dict)
-    mapping: dict[str, str] = Field(default_factory=dict)
+    mappings: dict[str, dict[str, str]] = Field(default_factory=dict)
     controls: dict[str, JsonValue] = Field(default_factory=dict)
     cache_tags: tuple[Sha256, ...] = ()
 
     @classmethod
     def parsed(cls, content: bytes) -> Self:
         """Read `STATE_FILE`. A later version's is an `InputError`, and damage a ValueError."""
-        if not _is_ours(content):
-            raise ValueError("not a project")
-        return cls.model_validate_json(content)
+        try:
+            return cls.model_validate(_up_to_date(json.loads(content)))
+        except (LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise ValueError("not a project") from error
 
     def slot(self, analysis: AnalysisName) -> Slot:
         return self.analyses.get(analysis, Slot())
@@ -148,12 +150,9 @@ class State(Params):
         return {sha256 for files in groups for sha256 in files.values()}
 
 
-def _is_ours(content: bytes) -> bool:
-    try:
-        found = json.loads(content)
-        is_ours, is_later = found["format"] == FORMAT, found["version"] > VERSION
-    except (LookupError, TypeError, RecursionError):
-        return False
-    if is_ours and is_later:
+def _up_to_date(state: dict[str, Any]) -> dict[str, Any]:
+    if state["format"] != FORMAT:
+        raise ValueError("not a project")
+    if state["version"] > VERSION:
         raise InputError("A later TaxaLoom saved this project. Upgrade TaxaLoom to open it.")
-    return bool(is_ours)
+    return from_version_1(state) if state["version"] == 1 else state

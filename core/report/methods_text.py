@@ -7,8 +7,9 @@ from core.cst.classify import Classification
 from core.cst.matched_study import LEAST_MATCHED
 from core.cst.model import Model
 from core.cst.settings import CLASSIFIERS
-from core.ecology.ordination import PERMUTATIONS
+from core.design.depth import THINNED
 from core.ecology.overview import Overview
+from core.ecology.permanova import PERMUTATIONS
 from core.networks.consensus import Consensus
 from core.networks.methods import METHODS
 from core.networks.stability import SHARE
@@ -25,15 +26,18 @@ _VALENCIA_PAPER = "France et al. 2020, Microbiome 8:166"
 def overview_text(overview: Overview) -> str:
     ordination = overview.ordination
     text = (
-        f"{table_sentence(overview.dataset, overview.params)} Alpha diversity was measured without "
-        "rarefying."
+        f"{table_sentence(overview.compared, overview.params)} Alpha diversity was measured "
+        f"without {'further ' * bool(_thinning(overview.compared))}rarefying."
     )
     if ordination:
         text += " Samples were ordinated by PCoA of Bray–Curtis distances between their shares."
     if ordination and ordination.permanova:
         text += (
             f" The effect of {quote(ordination.permanova.outcome)} was tested by PERMANOVA "
-            f"(Anderson 2001, Austral Ecol. 26:32) with {PERMUTATIONS} permutations."
+            f"(Anderson 2001, Austral Ecol. 26:32) with {PERMUTATIONS} permutations"
+            + " that kept each subject's samples together" * overview.design.has_repeats
+            + f", after {listing(overview.design.factors, 20)}" * bool(overview.design.factors)
+            + "."
         )
     return text
 
@@ -43,10 +47,7 @@ def network_text(result: Consensus) -> str:
         table_sentence(result.dataset, result.params),
         _prevalence(result.dataset, result.params),
     ]
-    if adjusted := getattr(result.params, "adjust", ()):
-        sentences.append(
-            f"The effects of {listing(adjusted, 20)} were regressed out of every taxon."
-        )
+    sentences += _removal(result)
     sentences.append(_voters(result))
     sentences += [
         f"{voter_title(name)}: {network.rule}" for name, network in result.networks.items()
@@ -60,7 +61,8 @@ def network_text(result: Consensus) -> str:
     if result.stability:
         parts = len(result.stability.f_scores)
         sentences.append(
-            f"Everything was repeated on {parts} random {SHARE:.0%} parts of the samples."
+            f"Everything was repeated on {parts} random {SHARE:.0%} parts of the "
+            f"{'subjects' if result.design.has_repeats else 'samples'}."
         )
     sentences.append(
         f"The consensus (after {_CONSENSUS_PAPER}) holds the edges {result.condition}."
@@ -76,7 +78,7 @@ def selection_text(result: KeyTaxa) -> str:
         else f"those with q ≤ {limits.fdr:g}"
     )
     sentences = [
-        table_sentence(result.dataset, params),
+        table_sentence(result.outcome.dataset, params),
         _prevalence(result.dataset, params),
         result.outcome.description.replace("Compares", "We compared").replace("Leaves", "We left"),
         "Each taxon's normal scores were compared by a permutation test, with the false discovery "
@@ -136,12 +138,19 @@ def classification_text(result: Classification) -> str:
 def simulation_text(trial: Trial) -> str:
     params = trial.params
     like = listing(trial.like.tables) if trial.like.n_samples else f"a made-up {params.habitat}"
-    text = (
-        f"{trial.dataset.size_in_words} were simulated from a Gaussian copula over a "
-        f"{params.topology} graph of {len(trial.truth):,} edges with condition number "
-        f"{params.condition:g} (Kurtz et al. 2015, PLoS Comput. Biol. 11:e1004226), with "
-        f"{params.counts} marginals and depths like {like}, and multinomial reads."
+    graph = f"a {params.topology} graph of {len(trial.truth):,} edges"
+    source = (
+        f"a Gaussian copula over {graph} with condition number {params.condition:g} (Kurtz et al. "
+        f"2015, PLoS Comput. Biol. 11:e1004226), with {params.counts} marginals"
+        if params.generator == "copula"
+        else f"the steady states of a generalised Lotka–Volterra model on {graph}, with abundances"
     )
+    text = (
+        f"{trial.dataset.size_in_words} were simulated from {source} and depths like {like}, and "
+        "multinomial reads."
+    )
+    if params.design != "plain":
+        text += f" The design was {quote(params.design)}, with an effect of {params.effect:g}."
     if trial.recovery:
         titles = ", ".join(map(voter_title, params.methods))
         text += (
@@ -155,7 +164,34 @@ def table_sentence(dataset: Dataset, params: DataParams) -> str:
     rank = f", summed to the rank {params.rank}" if params.rank else ""
     where = f" Samples had to meet {listing(params.where, 20)}." if params.where else ""
     depth = f" They needed {counted(params.min_depth, 'read')}." if params.min_depth else ""
-    return f"The table held {dataset.size_in_words} ({dataset.scale}{rank}).{where}{depth}"
+    return (
+        f"The table held {dataset.size_in_words} ({dataset.scale}{rank}).{where}{depth}"
+        + _thinning(dataset)
+    )
+
+
+def _removal(result: Consensus) -> list[str]:
+    design, sentences = result.design, []
+    if design.has_repeats:
+        sentences.append(
+            f"The samples came from {design.n_subjects:,} subjects, and were decorrelated by a "
+            f"random intercept (intraclass correlation {result.vote.factors.removal.likeness:.2f})."
+        )
+    if design.factors:
+        how = "" if getattr(result.params, "adjust", ()) else ", chosen by forward selection,"
+        sentences.append(
+            f"The effects of {listing(design.factors, 20)}{how} were regressed out of every "
+            "taxon's normal scores."
+        )
+    if count := result.unrecorded.shape[1]:
+        sentences.append(
+            f"A low-rank plus sparse model removed {counted(count, 'unrecorded factor')}."
+        )
+    return sentences
+
+
+def _thinning(dataset: Dataset) -> str:
+    return "".join(f" {note}" for note in dataset.notes if note.startswith(THINNED))
 
 
 def _prevalence(dataset: Dataset, params: DataParams) -> str:

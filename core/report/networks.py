@@ -16,13 +16,14 @@ from core.networks.plan import ConsensusParams, NetworkParams, method_settings
 from core.networks.stability import SHARE
 from core.networks.topology import CENTRALITIES
 from core.networks.voters import voter_title
+from core.plots.factor_nodes import scene_with_factors
 from core.plots.networks import network_figure, overlap_figure, stability_figure
-from core.plots.scene import network_scene
 from core.report import methods_text
 from core.report.bundle import Bundle, Section, formatted, record_of
 from core.report.recipe import Recipe, changed
 
 CENTRALITY_TITLES = {name: name.capitalize() for name in CENTRALITIES} | {"pagerank": "PageRank"}
+_KINDS = {"recorded": "Column", "subject": "Subject", "unrecorded": "Found in the table"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TOPOLOGY_FORMATS = {
     "edges": ("Edges", ",.0f"),
@@ -46,14 +47,22 @@ def network_bundle(result: Consensus) -> Bundle:
         data_files={
             "edges.csv": lambda: csv_bytes(result.edges),
             "nodes.csv": lambda: csv_bytes(result.nodes),
+            "factors.csv": lambda: csv_bytes(result.factors),
+            "explained.csv": lambda: csv_bytes(result.explained),
             "adjacency.csv": lambda: csv_bytes(result.adjacency),
             "topology.csv": lambda: csv_bytes(result.topology),
             "centralities.csv": lambda: csv_bytes(result.centralities),
             "network.graphml": lambda: _graphml(result),
         }
+        | (
+            {"unrecorded.csv": lambda: csv_bytes(result.unrecorded)}
+            if result.unrecorded.size
+            else {}
+        )
         | ({"stability.csv": lambda: csv_bytes(stability.f_scores)} if stability else {}),
         sections=lambda: [
-            Section("The network", result.summary, network_figure(network_scene(result))),
+            Section("The network", result.summary, network_figure(scene_with_factors(result))),
+            design_section(result),
             overlap_section(result),
             *([stability_section(result)] if stability else []),
             topology_section(result),
@@ -103,6 +112,28 @@ def tick_table(marks: pd.DataFrame) -> pd.DataFrame:
     return marks.map(lambda mark: "✓" if mark else "").rename_axis("Taxon").reset_index()
 
 
+def design_section(result: Consensus) -> Section:
+    explained, links = result.explained, result.factors
+    moved = links["reported"].groupby(links["column"]).sum()
+    table = pd.DataFrame(
+        {
+            "Allowed for": explained.index,
+            "Kind": explained["kind"].map(_KINDS).to_numpy(),
+            "Variation explained": [f"{share:.1%}" for share in explained["explained"]],
+            "Taxa moved directly": [
+                f"{moved[n]:,}" if n in moved else "–" for n in explained.index
+            ],
+        }
+    )
+    text = " ".join(result.design.sentences)
+    if result.unrecorded.size:
+        text += (
+            " An unrecorded factor moves many taxa at once and matches no column. It may be a "
+            "batch, a diet or a state of the whole community."
+        )
+    return Section("Study design", text, table=table if len(table) else None)
+
+
 def overlap_section(result: Consensus) -> Section:
     votes, voters = result.vote.pairs["votes"], len(result.networks)
     if votes.empty or voters == 1:
@@ -120,8 +151,8 @@ def stability_section(result: Consensus) -> Section:
         return Section("Stability", "To see which edges recur, ask for subsamples under Advanced.")
     f_scores, recurring = result.stability.f_scores, result.stability.frequency
     text = (
-        f"Networks from {len(f_scores)} random {SHARE:.0%} parts of the samples, against the whole "
-        f"study's. The consensus has a median F-score of {f_scores.iloc[:, -1].median():.2f}, and "
+        f"Networks from {len(f_scores)} random {SHARE:.0%} parts of the study, against the whole. "
+        f"The consensus has a median F-score of {f_scores.iloc[:, -1].median():.2f}, and "
         f"{counted(int((recurring >= 0.8).sum()), 'edge')} in at least 80% of the parts. A stable "
         "method can still be steadily wrong."
     )

@@ -1,9 +1,5 @@
 """An overview's files, and the cards that the app shares with its report."""
 
-from dataclasses import asdict
-
-import pandas as pd
-
 from core.ecology.ordination import Ordination
 from core.ecology.overview import Overview
 from core.plots import overview as plots
@@ -22,7 +18,7 @@ def overview_bundle(overview: Overview) -> Bundle:
         "confounders.csv": overview.confounders,
         "contaminants.csv": overview.contaminants,
         "pcoa.csv": ordination.coordinates if ordination else None,
-        "permanova.csv": pd.DataFrame([asdict(test)]) if test else None,
+        "permanova.csv": test.table if test else None,
     }
 
     def sections() -> list[Section]:
@@ -57,4 +53,5 @@ def diversity_section(overview: Overview, index: str) -> Section:
 
 def ordination_section(overview: Overview, ordination: Ordination) -> Section:
     figure = plots.ordination_figure(overview, ordination)
-    return Section("Similarity between samples", ordination.summary, figure)
+    text = " ".join(filter(None, [overview.refusal, ordination.summary]))
+    return Section("Similarity between samples", text, figure)

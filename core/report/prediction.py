@@ -225,8 +225,15 @@ def _methods(result: Prediction) -> str:
         f"{counted(plan.repeats, 'repeat')}",
     ]
     grouped = f", grouped by {quote(result.target.group)}" if result.target.group else ""
+    weighted = (
+        " Samples carried overlap weights (Li, Morgan and Zaslavsky 2018) for "
+        f"{listing(factors, 12)}, fitted within each training fold and, for scoring, to all "
+        "samples."
+        if (factors := result.dataset.design.factors)
+        else ""
+    )
     return (
         f"{' '.join(filter(None, sentences))}{grouped}, in which all filtering, selection, "
         "tuning and augmentation used training samples only. Intervals come from a bootstrap "
-        "of the held-out predictions by subject, widened by √2."
+        "of the held-out predictions by subject, widened by √2." + weighted
     )

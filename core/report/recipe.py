@@ -14,7 +14,6 @@ _FUNCTIONS = {
     "simulate-series": "simulate_series",
 }
 _SINGULAR = {
-    "covariates": "covariate",
     "label_columns": "label-column",
     "only_taxa": "only-taxon",
     "perturbations": "perturbation",

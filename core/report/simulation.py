@@ -6,7 +6,7 @@ import pandas as pd
 
 from core.io.export import csv_bytes
 from core.networks.stability import CONSENSUS_NAME
-from core.networks.trial import Recovery, Trial
+from core.networks.trial import UNADJUSTED, Recovery, Trial, verdict_in_words
 from core.networks.voters import voter_title
 from core.plots import simulation as plots
 from core.report import methods_text
@@ -30,9 +30,12 @@ _FORMATS = {
 def simulation_bundle(trial: Trial) -> Bundle:
     """Gather the simulation's files."""
     tables = {"counts.csv": trial.counts, "edges.csv": trial.edges}
-    cards = (verdict_section, sample_size_section, scores_section)
+    if len(trial.dataset.metadata.columns):
+        tables |= {"metadata.csv": trial.dataset.metadata, "factor_links.csv": trial.factor_links}
+    cards = [verdict_section, sample_size_section, scores_section]
     if recovery := trial.recovery:
         tables["scores.csv"] = recovery.scores
+        cards[1:1] = [] if recovery.unadjusted is None else [unadjusted_section]
     return Bundle(
         title="A simulated study",
         data_files={name: partial(csv_bytes, table) for name, table in tables.items()},
@@ -50,9 +53,21 @@ def simulation_bundle(trial: Trial) -> Bundle:
 
 
 def verdict_section(trial: Trial, recovery: Recovery) -> Section:
+    figure = plots.verdict_figure(recovery.pairs, recovery.positions, trial.dataset.taxa)
     return Section(
-        "True and found edges", trial.summary, plots.verdict_figure(recovery, trial.dataset.taxa)
+        "True and found edges", " ".join([trial.summary, *recovery.design_notes]), figure
     )
+
+
+def unadjusted_section(trial: Trial, recovery: Recovery) -> Section:
+    title, pairs = "The same study, ignoring its design", recovery.unadjusted
+    if pairs is None:
+        return Section(title, "Choose a design, such as batches, to watch it make false edges.")
+    text = (
+        f"Taking the samples to be independent and alike, the consensus {verdict_in_words(pairs)}. "
+        "Taxa that one subject, batch or gradient moves together seem to be linked."
+    )
+    return Section(title, text, plots.verdict_figure(pairs, recovery.positions, trial.dataset.taxa))
 
 
 def sample_size_section(trial: Trial, recovery: Recovery) -> Section:
@@ -69,11 +84,15 @@ def sample_size_section(trial: Trial, recovery: Recovery) -> Section:
 
 def scores_section(trial: Trial, recovery: Recovery) -> Section:
     scores = pd.DataFrame(recovery.scores.xs(trial.dataset.n_samples))
+    titles = [
+        "Consensus, ignoring the design" if name == UNADJUSTED else voter_title(name)
+        for name in scores.index
+    ]
     if len(trial.truth):
-        best = voter_title(str(scores["f1"].idxmax()))
+        best = titles[scores["f1"].argmax()]
         text = f"{best} has the best F1 here, {scores['f1'].max():.2f}."
     else:
         text = "With no true edges, the fewer found the better."
     table = formatted(scores, _FORMATS)
-    table.insert(0, "Method", [voter_title(name) for name in scores.index])
+    table.insert(0, "Method", titles)
     return Section("Scores by method", text, table=table)

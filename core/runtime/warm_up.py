@@ -13,6 +13,7 @@ from core.networks.methods import METHODS
 from core.networks.plan import ConsensusParams
 from core.numerics.elastic_net import elastic_net
 from core.numerics.importances import BoostingImportance
+from core.numerics.latent_factors import latent_factors
 from core.numerics.shapley import shap_values
 from core.numerics.tree_growth import Growth
 from core.numerics.trees import RankedColumns, Trees
@@ -32,6 +33,7 @@ def warm_up_steps() -> Iterator[object]:
     yield local_similarity(pair, np.arange(2), 1)
     yield shap_values(Trees.grown(RankedColumns.of(pair), pair, pair + 1, Growth(2), rng), pair)
     yield BoostingImportance(RankedColumns.of(pair), np.array([True, False]), rng)(np.arange(2))
+    yield latent_factors(rng.normal(size=(40, 1)) + rng.normal(size=(40, 20)), 39, None)
     yield elastic_net(pair, np.arange(2.0), np.ones(1))
 
 

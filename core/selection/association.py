@@ -10,55 +10,54 @@ from core.base.dataset import Dataset
 from core.base.params import Params
 from core.numerics.false_discovery import q_values
 from core.numerics.two_groups import Comparison
-from core.selection.outcome import design_of
+from core.selection.outcome import CASE
 
 _REFERENCE_SHARE = 0.8
-_TOLERATED_DEPTH_RATIO = 1.15
 
 
 def _associate(dataset: Dataset, _params: Params, context: Context) -> pd.DataFrame:
-    """Return each taxon's `effect` (log2 of cases over controls), `p_value` and `q_value`."""
-
-    case, subjects, covariates = design_of(dataset)
-
-    def compare(values: Floats) -> Comparison:
-        return Comparison(values, case, subjects, covariates)
-
-    def normalise(values: Floats) -> Floats:
-        if dataset.scale == "counts":
-            values = _at_even_depth(values, case, context.rng)
-        # The taxa that differ most would drag the sizes along, and so make the others differ.
-        scores = _scores(values / _sizes(values))
-        shift = np.abs(compare(scores).differences()) / (scores.std(axis=0) + 1e-12)
-        return values / _sizes(values[:, shift <= np.quantile(shift, _REFERENCE_SHARE)], values)
-
-    abundance = dataset.transformed(normalise)
-    context.progress(0.4, "Shuffling labels")
-    p_values = compare(_scores(abundance)).p_values(context.rng)
-    floor = abundance.min(axis=0, where=abundance > 0, initial=abundance.max()) / 2
-    effects = compare(np.log2(np.maximum(abundance, floor))).differences()
-    return pd.DataFrame(
-        {"effect": effects, "p_value": p_values, "q_value": q_values(p_values)},
-        index=dataset.taxonomy.index,
-    )
+    context.progress(0.1, "Shuffling labels")
+    table = compare_classes(dataset, dataset.metadata[CASE].to_numpy(), context.rng)
+    return table.assign(q_value=q_values(table["p_value"].to_numpy()))
 
 
 ASSOCIATION = Analysis("association", _associate, Params)
 
 
-def _at_even_depth(counts: Floats, case: Flags, rng: np.random.Generator) -> Floats:
-    """Thin the reads of a class that was sequenced deeper, since it would show more taxa."""
-    cases, controls = (counts[rows].mean(axis=0) + 1e-9 for rows in (case, ~case))
-    ratio = np.exp(np.median(np.log(cases / controls)))
-    if 1 / _TOLERATED_DEPTH_RATIO < ratio < _TOLERATED_DEPTH_RATIO:
-        return counts
-    # Where most taxa are missing from one class, the totals say more than the median taxon.
-    by_totals = cases.sum() / controls.sum()
-    ratio = np.clip(ratio, min(1, by_totals), max(1, by_totals))
-    deeper = case if ratio > 1 else ~case
-    thinned = counts.copy()
-    thinned[deeper] = rng.binomial(counts[deeper].astype(np.int64), min(ratio, 1 / ratio))
-    return thinned
+def compare_classes(dataset: Dataset, case: Flags, rng: np.random.Generator) -> pd.DataFrame:
+    """Return each taxon's `effect` (log2 of cases over controls) and `p_value`, by the design."""
+
+    def compare(values: Floats) -> Comparison:
+        return Comparison(values, case, dataset.design.subjects, dataset.design.terms)
+
+    def normalise(values: Floats) -> Floats:
+        # The taxa that differ most would drag the sizes along, and so make the others differ.
+        scores = _scores(values / _sizes(values))
+        shift = np.abs(compare(scores).differences()) / (scores.std(axis=0) + 1e-12)
+        return values / _sizes(values[:, shift <= np.quantile(shift, _REFERENCE_SHARE)], values)
+
+    if not compare(np.zeros((len(case), 1))).information:
+        return pd.DataFrame({"effect": 0.0, "p_value": 1.0}, dataset.taxonomy.index)
+    abundance = dataset.transformed(normalise)
+    scores = _scores(abundance)
+    comparison = compare(scores)
+    effects = comparison.differences() * _log2_per_score(abundance, scores)
+    return pd.DataFrame(
+        {"effect": effects, "p_value": comparison.p_values(rng)}, dataset.taxonomy.index
+    )
+
+
+def _log2_per_score(abundance: Floats, scores: Floats) -> Floats:
+    """Put the tested difference on the scale of folds, by a slope that outliers cannot swing.
+
+    An effect then has its test's sign. For log-normal values it is the difference in mean logs.
+    """
+    floor = abundance.min(axis=0, where=abundance > 0, initial=abundance.max()) / 2
+    logs = np.log2(np.maximum(abundance, floor))
+    weights = np.exp(-np.square(scores / (scores.std(axis=0) + 1e-12)) / 4)
+    centred = scores - np.average(scores, axis=0, weights=weights)
+    slopes = (weights * centred * logs).sum(axis=0) / ((weights * centred**2).sum(axis=0) + 1e-12)
+    return np.abs(slopes)
 
 
 def _sizes(reference: Floats, whole: Floats | None = None) -> Floats:

@@ -14,10 +14,10 @@ from core.networks.analysis import consensus_of
 from core.networks.consensus import Consensus
 from core.networks.layout import lay_out
 from core.networks.plan import NetworkParams, Plan
-from core.networks.tally import VoteParams, infer, tally
+from core.networks.tally import VoteParams, adjust, infer, tally
 from core.networks.vote import agreement
-from core.numerics.folds import shuffled_labels
-from core.selection.outcome import CASE, design_of
+from core.numerics.folds import shuffled_labels, smallest_p_value
+from core.selection.outcome import CASE
 
 CLASSES = ("control", "case")
 SHARED = "shared"
@@ -93,13 +93,15 @@ def compare(networks: tuple[Consensus, Consensus]) -> GroupNetworks:
 
 
 def _class_samples(dataset: Dataset, rows: Flags) -> Dataset:
-    return replace(dataset, metadata=dataset.metadata[[]]).with_samples(rows)
+    return replace(dataset, metadata=dataset.metadata.drop(columns=CASE)).with_samples(rows)
 
 
 class DifferenceParams(Params):
     settings: dict[str, dict[str, Any]]
     published: bool
     permutations: int
+    unrecorded: int | None
+    subjects: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,7 @@ class Difference:
 
     observed: float
     shuffled: Floats
+    smallest_p: float
 
     @property
     def p_value(self) -> float:
@@ -120,13 +123,19 @@ def _difference(dataset: Dataset, params: DifferenceParams, context: Context) ->
     Penalties are chosen once for each class size, on a shuffled split. They then owe nothing to
     the real labels, so the real split is just one more shuffle if the classes do not differ.
     """
-    case, subjects, _ = design_of(dataset)
+    case, subjects = dataset.metadata[CASE].to_numpy(), np.array(params.subjects)
     pilot, *splits = (
         shuffled_labels(case, subjects, context.rng) for _ in range(params.permutations + 1)
     )
 
+    def request(settings: dict[str, dict[str, Any]]) -> VoteParams:
+        return VoteParams(
+            settings=settings, published=params.published, unrecorded=params.unrecorded
+        )
+
     def fixed_settings(rows: Flags) -> dict[str, dict[str, Any]]:
         samples, fixed = _class_samples(dataset, rows), {}
+        samples = adjust(samples, request(params.settings), context.replicate(0)).table(samples)
         for name, settings in params.settings.items():
             path = infer(name, settings, samples, context.replicate(0)).path
             chosen = {} if path is None else {"penalty": path["penalty"][path["chosen"]].item()}
@@ -140,15 +149,12 @@ def _difference(dataset: Dataset, params: DifferenceParams, context: Context) ->
     def overlap(number: int, replicate: Context) -> float:
         found = []
         for rows, settings in zip((~splits[number], splits[number]), sides, strict=True):
-            samples = _class_samples(dataset, rows)
-            request = VoteParams(settings=settings, published=params.published)
-            found.append(
-                set(tally(samples, request, replicate).codes(dataset.n_taxa, reported=True))
-            )
+            votes = tally(_class_samples(dataset, rows), request(settings), replicate)
+            found.append(set(votes.codes(dataset.n_taxa, reported=True)))
         return len(found[0] & found[1]) / len(found[0] | found[1]) if any(found) else 1.0
 
     observed, *shuffled = context.repeat(overlap, len(splits), "splits")
-    return Difference(observed, np.array(shuffled))
+    return Difference(observed, np.array(shuffled), smallest_p_value(case, np.array(splits[1:])))
 
 
 DIFFERENCE = Analysis("network difference", _difference, DifferenceParams)

@@ -19,7 +19,7 @@ from core.selection.group_networks import (
     compare,
     shared_methods,
 )
-from core.selection.outcome import CASE, design_of
+from core.selection.outcome import CASE
 from core.selection.plan import (
     DIFFERENCE_TASK,
     STABILITY_TASK,
@@ -37,7 +37,7 @@ _RESAMPLED_SHARE = 0.8
 
 def _select(study: Dataset, params: SelectParams, context: Context) -> KeyTaxa:
     outcome, plan = plan_selection(study, params)
-    association = run_as_task(context, TEST_TASK, ASSOCIATION, plan.dataset, Params())
+    association = run_as_task(context, TEST_TASK, ASSOCIATION, outcome.dataset, Params())
     approaches, networks = _approaches(plan, params, context)
     difference = None
     if params.permutations:
@@ -46,9 +46,11 @@ def _select(study: Dataset, params: SelectParams, context: Context) -> KeyTaxa:
             settings=settings,
             published=params.preset == "published",
             permutations=params.permutations,
+            unrecorded=plan.unrecorded,
+            subjects=tuple(outcome.dataset.design.subjects.tolist()),
         )
         difference = run_as_task(context, DIFFERENCE_TASK, DIFFERENCE, plan.dataset, request)
-    resampled = _resample(plan, params, context.task(STABILITY_TASK))
+    resampled = _resample(outcome.dataset, plan, params, context.task(STABILITY_TASK))
     groups = compare(networks)
     return KeyTaxa(
         outcome,
@@ -70,8 +72,9 @@ def _approaches(
     plan: Plan, params: SelectParams, context: Context
 ) -> tuple[Approaches, tuple[Consensus, Consensus]]:
     published = params.preset == "published"
-    labelled = replace(plan.dataset, metadata=plan.dataset.metadata[[CASE]])
-    places = run_as_task(context, VOTERS_TASK, RANKINGS, labelled, VoterParams(published=published))
+    places = run_as_task(
+        context, VOTERS_TASK, RANKINGS, plan.dataset, VoterParams(published=published)
+    )
     networks = class_networks(plan, params, context)
     centralities = [
         [
@@ -83,14 +86,17 @@ def _approaches(
     return Approaches(places, np.array(centralities, float), common_scale=not published), networks
 
 
-def _resample(plan: Plan, params: SelectParams, context: Context) -> list[Support | Approaches]:
+def _resample(
+    tested: Dataset, plan: Plan, params: SelectParams, context: Context
+) -> list[Support | Approaches]:
     """Repeat whatever decides "key" under the preset."""
-    parts = [_some_subjects(plan.dataset, context.rng) for _ in range(params.resamples)]
+    parts = [_some_subjects(tested, context.rng) for _ in range(params.resamples)]
 
     def repeat(number: int, replicate: Context) -> Support | Approaches:
-        dataset = plan.dataset.with_samples(parts[number])
         if params.preset == "published":
-            return _approaches(replace(plan, dataset=dataset), params, replicate)[0]
+            part = replace(plan, dataset=plan.dataset.with_samples(parts[number]))
+            return _approaches(part, params, replicate)[0]
+        dataset = tested.with_samples(parts[number])
         return Support(replicate.run(ASSOCIATION, dataset, Params())["q_value"].to_numpy())
 
     return context.repeat(repeat, len(parts), "resamples")
@@ -98,7 +104,7 @@ def _resample(plan: Plan, params: SelectParams, context: Context) -> list[Suppor
 
 def _some_subjects(dataset: Dataset, rng: np.random.Generator) -> Flags:
     """Draw whole subjects, in the same share from the cases, the controls and those in both."""
-    case, subjects, _ = design_of(dataset)
+    case, subjects = dataset.metadata[CASE].to_numpy(), dataset.design.subjects
     kinds = np.isin(subjects, subjects[case]) + 2 * np.isin(subjects, subjects[~case])
     strata = [np.unique(subjects[kinds == kind]) for kind in np.unique(kinds)]
     drawn = [rng.choice(ids, round(_RESAMPLED_SHARE * len(ids)), replace=False) for ids in strata]

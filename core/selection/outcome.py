@@ -6,18 +6,19 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from core.base.arrays import Flags, Floats, Ints
+from core.base.arrays import Flags
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote
 from core.base.params import Params
+from core.design.finding import with_design
+from core.design.settings import DesignParams
 from core.numerics.two_groups import Comparison
 from core.preprocess.conditions import as_text, column_named, is_measurement, samples_where
-from core.preprocess.covariates import coded
 from core.preprocess.filters import drop_unusable
-from core.preprocess.groups import likely_control, subject_codes, subject_column
+from core.preprocess.groups import likely_control
 
-CASE, SUBJECT = "case", "subject"
-MIN_CLASS = 10
+CASE = "(case)"
+MIN_CLASS, MIN_SUBJECTS, MIN_PAIRED = 10, 4, 6
 
 
 class ClassParams(Params):
@@ -41,14 +42,8 @@ class ClassParams(Params):
     )
 
 
-class OutcomeParams(ClassParams):
-    subject: str | None = Field(
-        None,
-        title="Subject",
-        description="The column that links repeated samples of one person, plant or plot, or "
-        "“none”. Empty: a column named like subject, patient or plant, if it has repeats.",
-    )
-    covariates: tuple[str, ...] = ()
+class OutcomeParams(DesignParams, ClassParams):
+    pass
 
 
 @dataclass(frozen=True)
@@ -56,11 +51,11 @@ class Outcome:
     """Labelled samples.
 
     Attributes:
-        dataset: The samples with a class. Their metadata is only `CASE`, `SUBJECT` as a number,
-            and the covariates as numbers, so that no other column affects a cache key.
+        dataset: The samples with a class, and their design. Their metadata is only `CASE` and
+            the factors, so that no other column affects a cache key.
         names: What to call the controls and the cases.
         column: The outcome's name.
-        remarks: Sentences on who was left out, and what the test allows for.
+        remarks: Sentences on who was left out.
     """
 
     dataset: Dataset
@@ -68,19 +63,11 @@ class Outcome:
     column: str
     remarks: tuple[str, ...]
 
-    def __post_init__(self) -> None:
-        case, subjects, covariates = design_of(self.dataset)
-        if min(case.sum(), (~case).sum()) < MIN_CLASS:
-            raise InputError(
-                f"{self.description} Each class of {quote(self.column)} needs at least {MIN_CLASS} "
-                "samples: choose other classes, or loosen the filters."
-            )
-        if Comparison(np.zeros((len(case), 1)), case, subjects, covariates).information < 1:
-            raise InputError(
-                f"{self.description} That leaves too little to test: the subjects are too few, or "
-                f"the covariates give {quote(self.column)} away. Drop a covariate, or choose "
-                "another subject column."
-            )
+    @property
+    def classes(self) -> pd.Series:
+        """Each sample's class by name."""
+        case = self.dataset.metadata[CASE]
+        return pd.Series(np.take(self.names, case.astype(int)), case.index, name=self.column)
 
     @property
     def description(self) -> str:
@@ -90,36 +77,62 @@ class Outcome:
             f"Compares {counted(cases, 'sample')} of {quote(self.names[1])} with "
             f"{self.dataset.n_samples - cases:,} of {quote(self.names[0])}."
         )
-        return " ".join([compared, *self.remarks])
+        design, remarks = self.dataset.design, list(self.remarks)
+        if design.has_repeats:
+            by = f", by {quote(design.subject)}" * bool(design.subject)
+            remarks.append(f"The test treats them as {counted(design.n_subjects, 'subject')}{by}.")
+        if design.factors:
+            remarks.append(f"The test allows for {listing(design.factors, 12)}.")
+        return " ".join([compared, *remarks])
+
+    def check(self) -> None:
+        """Refuse classes that no test could tell apart."""
+        case, design = self.dataset.metadata[CASE].to_numpy(), self.dataset.design
+        if min(case.sum(), (~case).sum()) < MIN_CLASS:
+            raise InputError(
+                f"{self.description} Each class of {quote(self.column)} needs at least {MIN_CLASS} "
+                "samples: choose other classes, or loosen the filters."
+            )
+        controls, cases = (set(design.subjects[rows]) for rows in (~case, case))
+        apart = min(len(cases - controls), len(controls - cases))
+        if apart < MIN_SUBJECTS and len(cases & controls) < MIN_PAIRED:
+            raise InputError(
+                f"{self.description} {quote(self.names[1])} has {counted(len(cases), 'subject')} "
+                f"and {quote(self.names[0])} has {len(controls):,}, with {len(cases & controls):,} "
+                f"in both. A test needs {MIN_SUBJECTS} in each class alone, or {MIN_PAIRED} in "
+                "both: add subjects or, if the samples are independent, set the subject to “none”."
+            )
+        if (
+            Comparison(np.zeros((len(case), 1)), case, design.subjects, design.terms).information
+            < 1
+        ):
+            raise InputError(
+                f"{self.description} That leaves too little to test: the subjects are too few, or "
+                f"those columns give {quote(self.column)} away. Allow for fewer columns, or choose "
+                "another subject column."
+            )
 
 
-def design_of(dataset: Dataset) -> tuple[Flags, Ints, Floats]:
-    """Return the labels, subjects and covariates of an `Outcome`'s dataset."""
-    metadata = dataset.metadata
-    covariates = metadata.drop(columns=[CASE, SUBJECT]).to_numpy(float)
-    return metadata[CASE].to_numpy(), metadata[SUBJECT].to_numpy(), covariates
+def label_samples(samples: Dataset, params: OutcomeParams) -> Outcome:
+    """Keep the samples of the two classes and find their design, or explain why not."""
+    column = column_named(samples.metadata, params.outcome)
+    case, control, names = two_classes(samples.metadata, column, params)
+    unusable = {
+        f"with no {quote(column.name)}": column.isna().to_numpy(),
+        "in neither class": ~(case | control),
+    }
+    samples, kept, remarks = drop_unusable(samples, unusable)
+    labels = pd.Series(case[kept], samples.metadata.index, name=CASE)
 
+    def checked(dataset: Dataset) -> Outcome:
+        metadata = dataset.metadata[list(dataset.design.factors)].assign(**{CASE: labels})
+        found = Outcome(
+            replace(dataset, metadata=metadata), names, str(column.name), tuple(remarks)
+        )
+        found.check()
+        return found
 
-def label_samples(dataset: Dataset, params: OutcomeParams) -> Outcome:
-    """Keep the samples of the two classes, or explain why no comparison can be made."""
-    metadata = dataset.metadata
-    column = column_named(metadata, params.outcome)
-    title = quote(column.name)
-    case, control, names = two_classes(metadata, column, params)
-    covariates = [column_named(metadata, name) for name in dict.fromkeys(params.covariates)]
-    unusable = {f"with no {title}": column.isna().to_numpy(), "in neither class": ~(case | control)}
-    unusable |= {f"with no {quote(c.name)}": c.isna().to_numpy() for c in covariates}
-    dataset, kept, remarks = drop_unusable(dataset, unusable)
-    subject = subject_column(metadata, params.subject, other_than=params.outcome)
-    subject = None if subject is None else subject[kept]
-    design = _design(case[kept], subject, [covariate[kept] for covariate in covariates])
-    if subject is not None:
-        subjects = counted(design[SUBJECT].nunique(), "subject")
-        remarks.append(f"The test treats them as {subjects}, by {quote(subject.name)}.")
-    if covariates:
-        remarks.append(f"The test allows for {listing((c.name for c in covariates), 10)}.")
-    labelled = replace(dataset, metadata=design.set_axis(dataset.metadata.index))
-    return Outcome(labelled, names, str(column.name), tuple(remarks))
+    return checked(with_design(samples, params, checked(samples).classes, rank=params.rank))
 
 
 def two_classes(
@@ -197,9 +210,3 @@ def _cut(
 def likely_cut(column: pd.Series) -> str:
     """Cut at zero a score that is often 0, such as severity, and any other at the median."""
     return "zero" if column.min() == 0 and (column == 0).sum() >= column.count() / 5 else "median"
-
-
-def _design(case: Flags, subject: pd.Series | None, covariates: list[pd.Series]) -> pd.DataFrame:
-    design = {CASE: case, SUBJECT: subject_codes(subject, len(case))}
-    columns = coded(covariates, len(case)).T
-    return pd.DataFrame(design | {f"covariate {i}": column for i, column in enumerate(columns)})

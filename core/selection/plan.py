@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
 from pydantic import Field
 
 from core.base.dataset import Dataset
-from core.networks.plan import NetworkParams, Plan, plan_network
+from core.base.design import Design
+from core.design.depth import at_even_steady_depth
+from core.design.finding import distinct_samples
+from core.networks.plan import AdjustedParams, Plan, plan_network
 from core.preprocess.filters import filter_taxa
-from core.preprocess.prepare import clean
 from core.selection.group_networks import NETWORK_TASKS
 from core.selection.outcome import Outcome, OutcomeParams, label_samples
 
@@ -15,7 +18,7 @@ TEST_TASK, VOTERS_TASK = "Statistical test", "Machine learning"
 DIFFERENCE_TASK, STABILITY_TASK = "Network difference", "Resamples"
 
 
-class SelectParams(NetworkParams, OutcomeParams):
+class SelectParams(AdjustedParams, OutcomeParams):
     permutations: int = Field(
         0,
         ge=0,
@@ -40,8 +43,22 @@ class SelectParams(NetworkParams, OutcomeParams):
 
 
 def plan_selection(dataset: Dataset, params: SelectParams) -> tuple[Outcome, Plan]:
-    """Label the samples, then filter the taxa on those samples alone."""
-    cleaned = clean(dataset, params, published=params.preset == "published")
-    outcome = label_samples(cleaned, params)
+    """Label the samples, filter the taxa on those samples alone, and even out their depth.
+
+    The plan is for the voters and networks. Where a network would not look for a design, they
+    read the table as it is.
+    """
+    is_published = params.preset == "published"
+    outcome = label_samples(distinct_samples(dataset, params, published=is_published), params)
     plan = plan_network(filter_taxa(outcome.dataset, params.min_prevalence), params)
-    return replace(outcome, dataset=plan.dataset), plan
+    outcome = replace(outcome, dataset=plan.dataset)
+    outcome.check()
+    outcome = replace(outcome, dataset=at_even_steady_depth(plan.dataset, outcome.classes))
+    if params.finds_design():
+        return outcome, replace(plan, dataset=outcome.dataset)
+    found, table = plan.dataset.design, plan.dataset if is_published else outcome.dataset
+    told = Design(
+        found.subjects if params.subject else np.arange(table.n_samples),
+        found.factors if params.adjust or params.cohort else {},
+    )
+    return outcome, replace(plan, dataset=replace(table, found_design=told))

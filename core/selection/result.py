@@ -17,6 +17,8 @@ from core.selection.plan import SelectParams
 from core.selection.rules import Approaches, Support, Thresholds
 from core.selection.voters import NORMALISATIONS, VOTERS
 
+_LEVEL = 0.05
+
 
 @dataclass(frozen=True, eq=False)
 class KeyTaxa:
@@ -131,7 +133,12 @@ class KeyTaxa:
             for name, network in zip(self.outcome.names, self.groups.networks, strict=True)
             for note in network.method_notes
         ]
-        return [*self.dataset.notes, *by_class, self.outcome.description]
+        return [
+            *self.dataset.notes,
+            *self.dataset.design.sentences,
+            *by_class,
+            self.outcome.description,
+        ]
 
     @property
     def summary(self) -> str:
@@ -173,7 +180,15 @@ class KeyTaxa:
                 f"{sentence} Chance alone makes networks differ a lot. To test this difference, "
                 "ask for 99 network shuffles (under Advanced, or --permutations)."
             )
-        verdict = "They differ more" if test.p_value <= 0.05 else "They do not clearly differ more"
+        if test.smallest_p > _LEVEL:
+            return (
+                f"{sentence} {counted(len(test.shuffled), 'shuffle')} of these subjects cannot "
+                f"give a p-value below {test.smallest_p:.2g}, so there is no verdict. Ask for 99 "
+                "or more; if you did, the subjects are too few."
+            )
+        verdict = (
+            "They differ more" if test.p_value <= _LEVEL else "They do not clearly differ more"
+        )
         return (
             f"{sentence} {verdict} than chance would make them (p = {test.p_value:.2g}): at fixed "
             f"penalties they have {test.observed:.0%} of their edges in common, against "

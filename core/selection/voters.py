@@ -10,6 +10,7 @@ from core.base.analysis import Analysis, Context
 from core.base.arrays import Flags, Floats, Ints
 from core.base.dataset import Dataset
 from core.base.params import Params
+from core.design.removal import without_factors
 from core.numerics import importances
 from core.numerics.trees import RankedColumns
 from core.preprocess.transforms import log_counts, nonzero_clr
@@ -41,6 +42,8 @@ def _rank_taxa(dataset: Dataset, params: VoterParams, context: Context) -> Ints:
     from sklearn.exceptions import ConvergenceWarning  # slow to import
 
     case = dataset.metadata[CASE].to_numpy()
+    if not params.published:
+        dataset = without_factors(dataset, context.rng, kept=1.0 * case[:, None])
     # scikit-learn settles ties by column order. Only the published preset keeps that.
     order = np.arange(dataset.n_taxa) if params.published else dataset.taxonomy.index.argsort()
     inputs = {name: values[:, order] for name, values in normalised(dataset).items()}

@@ -1,6 +1,6 @@
 """What a real study adds to a community: repeated subjects, batches, gradients and cases."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -34,7 +34,7 @@ class Designed:
 
     scores: Floats
     metadata: pd.DataFrame
-    moved: dict[str, Ints]
+    moved: Mapping[str, Ints]
 
 
 def features_of(design: DesignName) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Classify samples with the model in use, and correct how their taxa were matched."""
 
+import hashlib
 from collections.abc import Callable
 from functools import partial
 
@@ -12,6 +13,7 @@ from core.cst.classify import Classification, classify
 from core.cst.settings import ClassifyParams, Doubt
 from core.cst.training import TRAIN, Training, training_tasks
 from core.io.study import ReadParams, read_study
+from core.projects.migrations import UNPAIRED
 from core.projects.project import Contents
 from core.report import classification as cards
 from core.runtime.examples import EXAMPLES, HICKEY, example_files
@@ -111,7 +113,7 @@ def new_samples_server(
     reader: Job[Dataset] = Job()
     job: Job[Classification] = Job()
     retraining: Job[Training] = Job()
-    edits: reactive.Value[dict[str, str]] = reactive.Value(project.state.mapping)
+    mappings = reactive.Value(project.state.mappings)
 
     download: Job[Contents] = Job()
     read = restore_and_keep(
@@ -149,23 +151,40 @@ def new_samples_server(
         samples(), filters(), shelf.current()
         job.forget()
 
+    @reactive.calc
+    def pairing() -> str:
+        """A correction holds only for the study and the model that it was made for."""
+        model = present(shelf.current()).model
+        parts = (sorted(present(samples()).inputs.values()), model.name, [*model.taxonomy.index])
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def edits() -> dict[str, str]:
+        ours, known = (
+            set(present(samples()).taxa),
+            {"", *present(shelf.current()).model.taxonomy.index},
+        )
+        own = mappings().get(pairing(), mappings().get(UNPAIRED, {}))
+        return {a: b for a, b in own.items() if a in ours and b in known}
+
+    def keep(mapping: dict[str, str]) -> None:
+        others = {key: own for key, own in mappings().items() if key not in (UNPAIRED, pairing())}
+        mappings.set(others | ({pairing(): mapping} if mapping else {}))
+        project.change(mappings=mappings())
+
     @reactive.effect
     @reactive.event(inputs.reset)
     def _forget_edits() -> None:
-        edits.set({})
+        keep({})
 
-    @reactive.effect
-    def _keep_edits() -> None:
-        if edits() != project.state.mapping:
-            project.change(mapping=edits())
+    @reactive.effect(priority=4)
+    def _pair_older_edits() -> None:
+        if UNPAIRED in mappings() and edits():
+            keep(edits())
 
     @reactive.effect
     def _classify() -> None:
         dataset, model = present(samples()), present(shelf.current()).model
-        ours, known = set(dataset.taxa), {"", *model.taxonomy.index}
-        asked = filters() | {
-            "mapping": {a: b for a, b in edits().items() if a in ours and b in known}
-        }
+        asked = filters() | {"mapping": edits()}
         if is_open():
             job.in_thread(lambda: classify(dataset, model, ClassifyParams.checked(asked)))
 
@@ -227,7 +246,7 @@ def new_samples_server(
     @reactive.event(inputs.apply)
     def _edit() -> None:
         target = inputs.target()
-        edits.set(edits() | {str(clicked().name): "" if target == _NOTHING else target})
+        keep(edits() | {str(clicked().name): "" if target == _NOTHING else target})
 
     @render.ui
     def retraining_offer() -> Tag | None:

@@ -11,7 +11,6 @@ from core.cst.split import SPLITS
 from modules.shared.elements import term
 from modules.shared.run_panel import seed_control
 from modules.shared.settings_form import Choice, controls, typed_values
-from modules.shared.subject_form import subject_choice, subject_control
 from modules.shared.workspace import Workspace
 
 
@@ -37,7 +36,6 @@ def advanced_controls() -> list[TagChild]:
     return [
         made["name"],
         made["classifier"],
-        subject_control(),
         *map(made.get, others),
         seed_control(),
     ]
@@ -46,7 +44,6 @@ def advanced_controls() -> list[TagChild]:
 def training_form(inputs: Inputs, workspace: Workspace) -> Callable[[], TrainParams]:
     """Serve both sets of controls, and return their reader."""
     label, split = Choice(inputs, "label"), Choice(inputs, "split")
-    subject = subject_choice(inputs, workspace)
 
     @reactive.effect(priority=4)
     def _offer_columns() -> None:
@@ -61,9 +58,10 @@ def training_form(inputs: Inputs, workspace: Workspace) -> Callable[[], TrainPar
             "label": label(),
             "types": None if label() else inputs.types(),
             "split": split(),
-            "subject": subject(),
             "name": inputs.name().strip() or None,
         }
-        return TrainParams.checked(workspace.filters() | typed_values(inputs, FitParams) | chosen)
+        return TrainParams.checked(
+            workspace.settings(TrainParams) | typed_values(inputs, FitParams) | chosen
+        )
 
     return params

@@ -10,14 +10,15 @@ from core.assembly.analyses import ECOLOGY, EcologyMethod
 from core.base.dataset import Dataset
 from core.base.errors import InputError
 from core.base.params import Params
+from core.design.settings import GroupParams
 from core.preprocess.groups import grouping_columns
-from core.preprocess.prepare import DataParams
 from modules.ecology.results import results_ui, serve_results
 from modules.shared.pages import Page
 from modules.shared.run_panel import (
     Readiness,
     advanced,
     analysis_page,
+    design_link,
     run_buttons,
     run_panel,
     seed_control,
@@ -30,7 +31,6 @@ from modules.shared.settings_form import (
     several_control,
     typed_values,
 )
-from modules.shared.subject_form import subject_choice, subject_control
 from modules.shared.workspace import Workspace
 
 _COLUMNS = ("treatment", "treatments", "properties", "by")
@@ -50,9 +50,7 @@ _SEVERAL = {
 
 def _folded_settings(params: type[Params]) -> list[str]:
     return [
-        name
-        for name in params.model_fields
-        if name not in (*_COLUMNS, "group", *DataParams.model_fields)
+        name for name in params.model_fields if name not in (*_COLUMNS, *GroupParams.model_fields)
     ]
 
 
@@ -69,8 +67,8 @@ def _tab_ui(method: EcologyMethod) -> TagChild:
     folded = advanced(*(made[name] for name in _folded_settings(method.params)), seed_control())
     sidebar: list[TagChild] = [
         *columns,
-        subject_control(),
         run_buttons(),
+        design_link(),
         folded,
     ]
     return analysis_page(sidebar, results_ui(method))
@@ -80,7 +78,7 @@ def _tab_ui(method: EcologyMethod) -> TagChild:
 def _tab_server(
     inputs: Inputs, outputs: Outputs, _session: Session, method: EcologyMethod, workspace: Workspace
 ) -> None:
-    fields, subject = method.params.model_fields, subject_choice(inputs, workspace)
+    fields = method.params.model_fields
     one = {
         name: Choice(inputs, name) for name in _COLUMNS if name in fields and name not in _SEVERAL
     }
@@ -104,7 +102,7 @@ def _tab_server(
                 "Choose a treatment. If there is none, add a metadata file on the Data page."
             )
         typed = typed_values(inputs, method.params, only=_folded_settings(method.params))
-        return method.params.checked(workspace.filters() | chosen | typed | {"group": subject()})
+        return method.params.checked(workspace.settings(method.params) | chosen | typed)
 
     def check(dataset: Dataset, asked: Params) -> Readiness:
         strata = method.plan(dataset, asked)

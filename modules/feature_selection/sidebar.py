@@ -3,11 +3,10 @@
 from collections.abc import Callable
 
 from htmltools import TagChild
-from shiny import Inputs, Outputs, Session, module, reactive
+from shiny import Inputs, Outputs, Session, module
 
 from core.base.dataset import Dataset
 from core.networks.plan import left_out_sentences
-from core.preprocess.groups import grouping_columns
 from core.selection.plan import SelectParams, plan_selection
 from core.selection.result import KeyTaxa
 from modules.feature_selection.results import selection_results_server, selection_results_ui
@@ -23,16 +22,15 @@ from modules.shared.run_panel import (
     Readiness,
     advanced,
     analysis_page,
+    design_link,
     run_buttons,
     run_panel,
     seed_control,
 )
-from modules.shared.settings_form import Several, controls, several_control
-from modules.shared.subject_form import subject_choice, subject_control
+from modules.shared.settings_form import controls
 from modules.shared.workspace import Workspace
 
 _REPEATS = ("permutations", "resamples")
-_COVARIATES = "Columns, such as age or batch, whose effect the statistical test removes."
 
 
 def _check(dataset: Dataset, params: SelectParams) -> Readiness:
@@ -45,8 +43,6 @@ def _check(dataset: Dataset, params: SelectParams) -> Readiness:
 def selection_sidebar_ui(results: TagChild) -> TagChild:
     made = controls(SelectParams)
     folded = advanced(
-        subject_control(),
-        several_control("covariates", "Allow for", _COVARIATES, "nothing"),
         *(made[name] for name in _REPEATS),
         seed_control(),
         method_boxes("Network methods"),
@@ -56,6 +52,7 @@ def selection_sidebar_ui(results: TagChild) -> TagChild:
         outcome_controls(),
         preset_control(),
         run_buttons(),
+        design_link(),
         folded,
     ]
     return analysis_page(sidebar, results)
@@ -68,16 +65,12 @@ def selection_sidebar_server(
     """Return the latest result."""
     outcome = outcome_form(inputs, outputs, workspace, "Key taxa need")
     methods = method_form(inputs)
-    subject, covariates = subject_choice(inputs, workspace), Several(inputs, "covariates")
-
-    @reactive.effect(priority=4)
-    def _offer_covariates() -> None:
-        covariates.offer(grouping_columns(workspace.dataset().metadata))
 
     def params() -> SelectParams:
         repeats = {name: inputs[name]() or 0 for name in _REPEATS}
-        design = {"subject": subject(), "covariates": covariates()}
-        return SelectParams.checked(workspace.filters() | outcome() | design | methods() | repeats)
+        return SelectParams.checked(
+            workspace.settings(SelectParams) | outcome() | methods() | repeats
+        )
 
     return run_panel(
         inputs,

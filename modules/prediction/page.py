@@ -6,6 +6,7 @@ from htmltools import TagChild
 from shiny import Inputs, Outputs, Session, module, reactive, ui
 
 from core.base.dataset import Dataset
+from core.design.subjects import has_repeats
 from core.prediction.plan import plan_prediction, possible_ranks, usual_ranks
 from core.prediction.settings import MODELS, TAXON_SETS, PredictParams
 from core.preprocess.columns import column_objection
@@ -24,6 +25,7 @@ from modules.shared.run_panel import (
     Readiness,
     advanced,
     analysis_page,
+    design_link,
     run_buttons,
     run_panel,
     seed_control,
@@ -36,7 +38,6 @@ from modules.shared.settings_form import (
     several_control,
     typed_values,
 )
-from modules.shared.subject_form import subject_choice, subject_control
 from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace
 
@@ -87,13 +88,13 @@ def prediction_ui() -> TagChild:
             made["iterations"],
             made["device"],
         ),
+        column_control(PredictParams, "group"),
         made["folds"],
         made["repeats"],
         seed_control(),
     )
     sidebar: list[TagChild] = [
         outcome_controls(),
-        subject_control(),
         several_control(
             "metadata",
             "Metadata to compare with",
@@ -120,6 +121,7 @@ def prediction_ui() -> TagChild:
             ),
         ),
         run_buttons(),
+        design_link(),
         folded,
         *model_upload(),
     ]
@@ -138,7 +140,7 @@ def prediction_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> None:
     outcome = outcome_form(inputs, outputs, workspace, "A prediction needs", any_kind=True)
-    subject, within = subject_choice(inputs, workspace), Choice(inputs, "augment_within")
+    group, within = Choice(inputs, "group"), Choice(inputs, "augment_within")
     metadata, ranks = Several(inputs, "metadata"), Several(inputs, "search_ranks")
 
     @reactive.effect(priority=4)
@@ -149,12 +151,16 @@ def prediction_server(
         ]
         metadata.offer(usable)
         within.offer({"": "Each class as a whole"} | {name: name for name in usable})
+        repeated = {
+            name: name for name in study.metadata.columns if has_repeats(study.metadata[name])
+        }
+        group.offer({"": "Subject"} | repeated, keep=False)
         ranks.offer(possible_ranks(study), usual_ranks(study, None))
 
     def params() -> PredictParams:
         typed = typed_values(inputs, PredictParams, only=_PLAIN)
         chosen: dict[str, object] = {
-            "group": subject(),
+            "group": group(),
             "metadata": metadata(),
             "augment_within": within(),
         }
@@ -163,7 +169,7 @@ def prediction_server(
                 "search_ranks": ranks(),
                 "search_models": inputs.search_models() or ["forest"],
             }
-        return PredictParams.checked(workspace.filters() | outcome() | typed | chosen)
+        return PredictParams.checked(workspace.settings(PredictParams) | outcome() | typed | chosen)
 
     job = run_panel(
         inputs,

@@ -15,6 +15,7 @@ _STYLE = {
         "width": "data(size)",
         "height": "data(size)",
         "background-color": "data(colour)",
+        "shape": "data(shape)",
         "border-color": "white",
         "border-width": "0.7px",
         "color": INK,
@@ -25,6 +26,7 @@ _STYLE = {
         "text-background-shape": "roundrectangle",
     },
     "node.named, node.chosen": {"label": "data(label)", "z-index": 2},
+    'node[shape = "diamond"]': {"font-weight": "bold", "z-index": 3},
     "node.lower": {"text-valign": "bottom"},
     "node.chosen": {
         "border-color": INK,
@@ -100,7 +102,10 @@ def legend(scene: Scene) -> Tag:
             *(key(name, "line", f"border-top-style: {line}") for name, line in scene.lines.items()),
         ),
         tags.div(
-            *(key(name, "dot", f"background: {colour}") for name, colour in scene.groups.items())
+            *(
+                key(name, "diamond" if name in scene.diamonds else "dot", f"background: {colour}")
+                for name, colour in scene.groups.items()
+            )
         ),
         tags.div(f"{scene.caption} Scroll to zoom and see more names; drag to move."),
         class_="legend",

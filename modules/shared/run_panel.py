@@ -14,7 +14,7 @@ from core.base.errors import InputError
 from core.projects.project import Run
 from core.projects.state import AnalysisName, Request
 from core.runtime.runner import check_seed
-from modules.shared.elements import notice, page_button, placeholder, term
+from modules.shared.elements import notice, page_button, placeholder, sends, term
 from modules.shared.job import Job
 from modules.shared.workspace import Workspace
 
@@ -41,6 +41,13 @@ def run_buttons() -> TagList:
         ),
         ui.output_ui("readiness"),
     )
+
+
+def design_link() -> Tag:
+    link = tags.button(
+        sends("go_to", page="Data"), "Change the study design", type="button", class_="link"
+    )
+    return tags.p(link, class_="small-print")
 
 
 def seed_control() -> Tag:

@@ -7,6 +7,7 @@ import pandas as pd
 from shiny import reactive, req
 
 from core.base.dataset import Dataset
+from core.base.params import Params
 from core.io.study import Study
 from core.projects.project import Project
 from core.projects.state import StudyFiles
@@ -23,6 +24,7 @@ class Workspace:
         files: The study as the project knows it.
         reading: Whether a study is being downloaded or read.
         filters: The values of `DataParams`, as typed and not yet checked.
+        design: Likewise the rest of `DesignParams`. What is empty is left to be found.
         outcome: The metadata column that samples are compared by.
         state_types: The type of each of the study's samples, once they have been classified.
     """
@@ -37,8 +39,16 @@ class Workspace:
         self.files: reactive.Value[StudyFiles | None] = reactive.Value(None)
         self.reading = reactive.Value(project.state.study is not None)
         self.filters: reactive.Value[dict[str, Any]] = reactive.Value({})
+        self.design: reactive.Value[dict[str, Any]] = reactive.Value(
+            {"subject": None, "adjust": (), "cohort": None, "thinning": "auto"}
+        )
         self.outcome: reactive.Value[str | None] = reactive.Value(None)
         self.state_types: reactive.Value[pd.Series | None] = reactive.Value(None)
+
+    def settings(self, params: type[Params]) -> dict[str, Any]:
+        """Return the filters, and as much of the design as an analysis takes."""
+        design = {name: own for name, own in self.design().items() if name in params.model_fields}
+        return self.filters() | design
 
     def dataset(self) -> Dataset:
         """Return the study as read; until there is one, the caller quietly waits."""

@@ -17,6 +17,7 @@ from modules.shared.run_panel import (
     Readiness,
     advanced,
     analysis_page,
+    design_link,
     run_buttons,
     run_panel,
     seed_control,
@@ -29,7 +30,6 @@ from modules.shared.settings_form import (
     several_control,
     typed_values,
 )
-from modules.shared.subject_form import subject_choice, subject_control
 from modules.shared.workspace import Workspace
 from modules.time_series.results import results_server, results_ui
 
@@ -57,7 +57,6 @@ def time_series_ui() -> TagChild:
     )
     sidebar: list[TagChild] = [
         column_control(DynamicsParams, "time"),
-        subject_control(),
         several_control(
             "perturbations",
             "Perturbations",
@@ -71,6 +70,7 @@ def time_series_ui() -> TagChild:
             "not measured",
         ),
         run_buttons(),
+        design_link(),
         folded,
     ]
     return analysis_page(sidebar, results_ui("view"))
@@ -80,7 +80,6 @@ def time_series_ui() -> TagChild:
 def time_series_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> None:
-    subject = subject_choice(inputs, workspace, alone="All samples are one series")
     time, states = Choice(inputs, "time"), Choice(inputs, "states")
     perturbations, biomass = Several(inputs, "perturbations"), Several(inputs, "biomass")
 
@@ -102,13 +101,12 @@ def time_series_server(
             raise InputError("Choose at least one method, under Advanced.")
         columns = {
             "time": time(),
-            "subject": subject(),
             "states": states(),
             "perturbations": perturbations(),
             "biomass": biomass(),
         }
         typed = typed_values(inputs, DynamicsParams, only=[*_ADVANCED, "methods"])
-        return DynamicsParams.checked(workspace.filters() | columns | typed)
+        return DynamicsParams.checked(workspace.settings(DynamicsParams) | columns | typed)
 
     example = tags.div(
         example_button(SIMULATED_SERIES, "Try simulated series", "btn btn-outline-primary"),

@@ -175,6 +175,6 @@ def test_bad_requests_name_the_cause(made, settings, message):
         taxaloom.dynamics(rebuilt(made, lab="one", tube=made.samples), **QUICK | settings)
 
 
-def test_cross_sectional_analyses_say_that_samples_are_repeated(made):
-    for result in (taxaloom.explore(made), taxaloom.network(made, methods="spearman")):
-        assert "repeated measures, of 4 subjects" in " ".join(result.notes)
+def test_cross_sectional_analyses_find_the_subjects(made):
+    for result in (taxaloom.explore(made), taxaloom.network(made)):
+        assert "come from 4 subjects" in " ".join(result.notes)

@@ -82,7 +82,7 @@ def test_numeric_classes_sort_as_numbers():
 
 
 def test_pcoa_and_permanova_match_scikit_bio(simulated):
-    ours = taxaloom.explore(simulated, outcome="site").ordination
+    ours = taxaloom.explore(simulated, outcome="site", adjust="none").ordination
     distances = beta_diversity("braycurtis", simulated.shares(), validate=False)
     theirs = pcoa(distances, dimensions=2, warn_neg_eigval=False)
     np.testing.assert_allclose(ours.coordinates.abs(), theirs.samples.abs(), atol=1e-8)

@@ -71,7 +71,7 @@ def test_can_be_cancelled_while_it_works(method, large):
 
 
 def test_does_not_depend_on_which_other_methods_run(method, simulated):
-    together = taxaloom.network(simulated, methods=METHODS)
+    together = taxaloom.network(simulated, methods=METHODS, adjust="none")
     assert together.networks[method.name].to_frame().equals(infer(method, simulated))
 
 

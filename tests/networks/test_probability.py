@@ -54,7 +54,7 @@ def test_adjusting_removes_a_batchs_edges_and_keeps_the_true_ones(as_shares):
     )
     study = dataset_of(counts.div(counts.sum(axis=1), axis=0) if as_shares else counts, batch)
     plain, adjusted = (
-        taxaloom.score(taxaloom.network(study, adjust=a), made).iloc[-1] for a in ([], ["batch"])
+        taxaloom.score(taxaloom.network(study, adjust=a), made).iloc[-1] for a in ("none", [])
     )
     assert adjusted["precision"] > max(0.75, plain["precision"] + 0.1)
     assert adjusted["recall"] > 0.9 * plain["recall"]

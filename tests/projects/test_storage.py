@@ -223,7 +223,7 @@ def test_a_project_cut_short_is_refused(tmp_path_factory, share):
         ("files/", lambda content: content + b"1", "damaged"),
         ("project.json", lambda _: b"[" * 10**5, "damaged"),
         ("project.json", lambda c: c.replace(b'.csv": "', b'.csv": "../'), "damaged"),
-        ("project.json", lambda c: json.dumps(json.loads(c) | {"version": 2}), "Upgrade TaxaLoom"),
+        ("project.json", lambda c: json.dumps(json.loads(c) | {"version": 3}), "Upgrade TaxaLoom"),
         ("files/", lambda _: bytes(3 * 10**6), "unpacks to more than the limit"),
     ],
 )

@@ -5,6 +5,7 @@ import pytest
 import taxaloom
 from core.numerics.indicators import indicator_statistic
 from taxaloom.cli import main
+from tests.helpers import AS_IT_IS
 
 
 def test_the_neutral_fit_of_the_wetland_study(shared, tmp_path):
@@ -25,7 +26,9 @@ def test_indicators_are_those_of_indicspecies(shared):
     np.testing.assert_allclose(statistic, expected["stat"], atol=1e-10)
     assert (favoured == expected[["s.0", "s.1"]].to_numpy()).all()
     found = (
-        taxaloom.ecology(potato, analysis="modules", treatment="pitted_scab", min_prevalence=1)
+        taxaloom.ecology(
+            potato, analysis="modules", treatment="pitted_scab", min_prevalence=1, **AS_IT_IS
+        )
         .tables["taxa"]
         .set_index("taxon")
     )

@@ -10,7 +10,7 @@ import pytest
 
 import taxaloom
 from core.preprocess.ranks import at_rank
-from tests.helpers import study_of
+from tests.helpers import AS_IT_IS, study_of
 
 
 def test_every_example_gives_its_known_figures_and_roles_in_any_order(shared):
@@ -106,7 +106,9 @@ def test_reads_that_stop_at_a_higher_rank_count_there(shared):
 
 def test_alpha_diversity_and_permanova_match_vegan(shared):
     potato, reference = shared / "data/potato", shared / "reference/potato_phylum"
-    result = taxaloom.explore(potato / "phylum.csv", potato / "metadata.csv", outcome="pitted_scab")
+    result = taxaloom.explore(
+        potato / "phylum.csv", potato / "metadata.csv", outcome="pitted_scab", **AS_IT_IS
+    )
     expected = pd.read_csv(reference / "alpha_diversity.csv", index_col=0)
     np.testing.assert_allclose(result.alpha[expected.columns], expected, rtol=1e-8)
     model = pd.read_csv(reference / "permanova_bray_curtis.csv").iloc[0]

@@ -33,7 +33,7 @@ def _files(tmp_path, monkeypatch, tables):
         f"explore {STUDY} --outcome site --samples-in rows --where 'age>=30' --seed 4",
         f"network {STUDY} --methods mb,spring --mb-join and --spring-subsample-ratio= --adjust site"
         " --voter 'my net.csv' --min-votes 2 --role simulated_metadata.csv=metadata",
-        f"select {STUDY} --outcome age --cut 40 --covariate site --methods cmimn --fdr 0.3",
+        f"select {STUDY} --outcome age --cut 40 --adjust site --methods cmimn --fdr 0.3",
         f"{TRAINING} --tune tune.csv --common-with other.csv --class-weights",
         "cst classify other.csv --model m.taxaloom --ambiguous-below 0.9",
         f"predict {STUDY} --outcome age --metadata site --with-metadata --folds 3 --repeats 1",

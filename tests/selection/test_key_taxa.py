@@ -94,7 +94,7 @@ def test_the_network_test_sees_rewiring_but_not_unequal_sizes(counts, rewired):
     assert (found.difference.p_value <= 0.05) == rewired
 
 
-def test_the_test_respects_subjects_covariates_and_depth(counts, tables):
+def test_the_test_respects_subjects_factors_and_depth(counts, tables):
     rng = np.random.default_rng(0)
     repeats = pd.DataFrame(
         rng.poisson(counts.to_numpy()[np.arange(200) // 8]), counts.index, counts.columns
@@ -107,8 +107,8 @@ def test_the_test_respects_subjects_covariates_and_depth(counts, tables):
 
     metadata = tables["metadata"]
     metadata["ward"] = ((metadata["status"] == "diseased") ^ (np.arange(200) % 8 == 0)).astype(int)
-    assert supported(counts, metadata, outcome="ward") >= 3
-    assert supported(counts, metadata, outcome="ward", covariates=["status"]) == 0
+    assert supported(counts, metadata, outcome="ward", adjust="none") >= 3
+    assert supported(counts, metadata, outcome="ward") == 0
 
     north = (metadata["site"] == "north").to_numpy()[:, None]
     shallow = counts.mask(np.broadcast_to(north, counts.shape), rng.binomial(counts, 0.02))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.base.errors import InputError
-from core.selection.outcome import OutcomeParams, label_samples
+from core.selection.outcome import CASE, OutcomeParams, label_samples
 from tests.helpers import dataset_of
 
 
@@ -13,6 +13,7 @@ def metadata(tables):
         scab=np.maximum(number - 120, 0),
         sick=number % 2,
         rare=np.where(number < 4, "yes", "no"),
+        odd=np.where(number % 2, "yes", "no"),
         same="x",
         patient_id=[f"P{n // 4}" for n in number],
     )
@@ -43,13 +44,13 @@ def label(counts, metadata, **settings):
 )
 def test_ways_to_make_two_classes(counts, metadata, settings, cases, controls):
     metadata["typical"] = metadata.groupby("site")["age"].transform("median")
-    case = label(counts, metadata, **settings).dataset.metadata["case"]
+    case = label(counts, metadata, **settings).dataset.metadata[CASE]
     assert case.index[case].tolist() == metadata.query(cases).index.tolist()
     assert case.index[~case].tolist() == metadata.query(controls).index.tolist()
 
 
 def test_missing_labels_and_subjects_are_counted(counts, metadata):
-    outcome = label(counts, metadata[:180], outcome="sick", covariates=["site", "age"])
+    outcome = label(counts, metadata[:180], outcome="sick", adjust=["site", "age"])
     assert outcome.description == (
         "Compares 90 samples of “sick 1” with 90 of “sick 0”. Leaves out 20 with no “sick”. "
         "The test treats them as 45 subjects, by “patient_id”. The test allows for “site”, “age”."
@@ -67,7 +68,7 @@ def test_missing_labels_and_subjects_are_counted(counts, metadata):
         ({"outcome": "site", "cut": "median"}, "needs a column of numbers"),
         ({"outcome": "age", "cut": "old"}, "zero, median or a number"),
         ({"outcome": "age", "cut": "500"}, "0 samples of “age > 500”"),
-        ({"outcome": "sick", "covariates": ["sick"]}, "give “sick” away"),
+        ({"outcome": "sick", "adjust": "odd"}, "“sick” cannot be told apart from “odd”"),
     ],
 )
 def test_impossible_comparisons_are_explained_with_counts(counts, metadata, settings, message):

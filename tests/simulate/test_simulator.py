@@ -95,7 +95,7 @@ def test_an_evaluation_counts_what_the_same_analysis_finds(degree, tmp_path):
     scores = trial.recovery.scores
     assert scores.loc[100].equals(taxaloom.score(result, trial))
     found, truth = edge_set(result.network.to_frame()), edge_set(trial.edges)
-    assert f"found {len(found & truth)} of them, and {len(found - truth)} false" in trial.summary
+    assert f"found {len(found & truth)} true edges and {len(found - truth)} false" in trial.summary
     assert (
         not degree or scores["recall"][400, "consensus"] > scores["recall"][25, "consensus"] + 0.3
     )

@@ -80,6 +80,6 @@ def shepard_figure(part: Drivers) -> go.Figure:
 
 
 def drivers_figure(part: Drivers) -> go.Figure:
-    shown = part.importance.head(MOST_ROWS)
+    shown = part.groups.head(MOST_ROWS)
     colours = [ACCENT if found else MUTED for found in shown["significant"]]
     return ranked_bars(shown.index, shown["shap"], "Mean SHAP value, on the map", colours)

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from core.assembly.drivers import LEVEL, SHUFFLES, Drivers
+from core.assembly.credit import LEVEL
+from core.assembly.drivers import Drivers
 from core.plots.assembly import drivers as plots
 from core.report.assembly.card import Card
 
 
 def drivers_card(part: Drivers) -> tuple[str, Any]:
     key = (
-        f" Dark bars beat {SHUFFLES} shuffled copies of themselves, at a false discovery rate "
+        " Dark bars explain something that the other properties do not, at a false discovery rate "
         f"of {LEVEL}."
     )
     has_dark_bars = bool(part.importance["significant"].any())

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.assembly import biomarkers, drivers, held_out_forest, sensitive
+from core.assembly import biomarkers, credit, held_out_forest, sensitive
 from core.assembly.analyses import Ecology
 from core.base.errors import quote
 from core.report.methods_text import table_sentence
@@ -13,18 +13,21 @@ _FOREST = (
 )
 _MODULES = (
     "Taxa were sensitive to the treatment if both indicator analysis (De Cáceres and Legendre "
-    f"2009; {sensitive.PERMUTATIONS} permutations, p < 0.05) and, for counts, a "
-    "negative-binomial likelihood-ratio test (false discovery rate 0.05) found them so. "
+    f"2009; {sensitive.PERMUTATIONS} permutations, p < 0.05) and a test of their "
+    "abundance (false discovery rate 0.05) found them so: a negative-binomial likelihood-ratio "
+    "test for independent counts, and otherwise a permutation test of normal scores that allowed "
+    "for subjects and factors. Those, but not the treatment, were also removed from the table. "
     "Networks held Spearman correlations that reached one threshold for all strata, at a false "
     "discovery rate of {fdr:g}. Modules of positive edges were found by greedy modularity, and "
     "were sensitive if they held over 5% of the linked taxa and over 25% of theirs were sensitive."
 )
 _TEXTS = {
     "drivers": (
-        "Bray–Curtis distances were drawn by PCoA and t-SNE. A random forest predicted the "
-        "t-SNE coordinates from the properties, whose out-of-bag SHAP values (Lundberg et al. "
-        f"2020) were tested against {drivers.SHUFFLES} shuffled copies, at a false discovery "
-        f"rate of {drivers.LEVEL}."
+        "Bray–Curtis distances were drawn by PCoA and t-SNE. Drivers of the t-SNE coordinates were "
+        "chosen by forward selection, and each property was tested beside them, at a false "
+        f"discovery rate of {credit.LEVEL}. A random forest gave the drivers their out-of-bag SHAP "
+        "values (Lundberg et al. 2020), and a second did so for the other properties, on what the "
+        "first left unexplained."
     ),
     "neutral": (
         "The neutral community model (Sloan et al. 2006) was fitted to the occurrence of all "

@@ -1,0 +1,31 @@
+"""Bring a stored project's JSON up to the present version."""
+
+from typing import Any
+
+from core.design.settings import NONE
+
+UNPAIRED = ""  # the key of corrections whose study and model are not on record
+_NO_FACTORS = ("cst train", "dynamics", "simulate-series")
+
+
+def from_version_1(state: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 allowed only for what it was told, on each page apart. Its runs still say so."""
+    for slot in state.get("analyses", {}).values():
+        for request in filter(None, (slot.get("finished"), slot.get("pending"))):
+            _tell_the_design(request["analysis"], request["settings"])
+    mapping, controls = state.pop("mapping", {}), state.get("controls", {})
+    for name in list(controls):
+        if name.endswith("-subject") and (subject := controls.pop(name)) != NONE:
+            controls.setdefault("design-subject", subject)
+        if name in ("builder-adjust", "select-covariates") and (columns := controls.pop(name)):
+            controls["design-adjust"] = sorted({*controls.get("design-adjust", ()), *columns})
+    return state | {"version": 2, "mappings": {UNPAIRED: mapping} if mapping else {}}
+
+
+def _tell_the_design(analysis: str, settings: dict[str, Any]) -> None:
+    if analysis in _NO_FACTORS:
+        return
+    settings["adjust"] = settings.pop("covariates", None) or settings.get("adjust") or [NONE]
+    settings["thinning"] = NONE
+    if analysis in ("network", "simulate"):
+        settings |= {"subject": NONE, "unrecorded": 0}

@@ -1,0 +1,65 @@
+"""Labels that mean nothing, but follow depth, a batch, a subject or a bloom, on any table of counts."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from core.base.params import Params
+from core.runtime.runner import run
+from core.selection.association import ASSOCIATION
+from core.selection.plan import SelectParams, plan_selection
+from tests.helpers import dataset_of
+
+TRAPS = ("bloom", "depth", "depth_proportions", "entered_twice", "repeated", "batch")
+TOLD = {"repeated": {"subject": "Code"}, "batch": {"adjust": "Shelf"}}
+
+
+class Trap(NamedTuple):
+    dataset: object
+    real: set
+
+
+def trap(kind, counts, seed, planted=0, fold=4.0):
+    """Draw one study of `status`. Its columns have names that give nothing away."""
+    rng = np.random.default_rng([TRAPS.index(kind), seed])
+    values = counts.to_numpy(float)[rng.permutation(len(counts))[:200]]
+    size, names = len(values), list(counts.columns)
+    case, columns = rng.permutation(size) < size / 2, {}
+    depths, shares = values.sum(axis=1), values / values.sum(axis=1, keepdims=True)
+    if kind == "repeated":
+        person = np.repeat(np.arange(24), 5)
+        case, depths = (rng.permutation(24) < 12)[person], depths[: len(person)]
+        shares = shares[person] * rng.lognormal(0, 0.5, (len(person), len(names)))
+        columns["Code"] = [f"K{number:02}" for number in person]
+    if kind == "batch":
+        second = case ^ (rng.random(size) < 0.15)
+        bias = np.where(rng.random(len(names)) < 0.3, rng.lognormal(0, 1.5, len(names)), 1)
+        shares[second] *= bias
+        columns["Shelf"] = np.where(second, "upper", "lower")
+    real = rng.choice(np.flatnonzero((values > 0).mean(axis=0) > 0.5), planted, replace=False)
+    shares[np.ix_(case, real)] *= fold
+    shares /= shares.sum(axis=1, keepdims=True)
+    real = {names[taxon] for taxon in real}
+    if kind == "bloom":
+        bloom = np.where(case, 0.85, 0.01)[:, None]
+        shares, names = np.hstack([shares * (1 - bloom), bloom]), [*names, "Bloom"]
+    if kind.startswith("depth"):
+        depths = np.where(case, depths / 10, depths)
+    drawn = rng.multinomial(depths.astype(int), shares)
+    columns |= {"status": np.where(case, "case", "control"), "age": rng.integers(20, 70, len(case))}
+    table, metadata = pd.DataFrame(drawn, columns=names), pd.DataFrame(columns)
+    if kind == "entered_twice":
+        table, metadata = (
+            pd.concat([own[:100]] * 2, ignore_index=True) for own in (table, metadata)
+        )
+    if kind == "depth_proportions":
+        table = table.div(table.sum(axis=1), axis=0)
+    return Trap(dataset_of(*(own.rename(index="s{}".format) for own in (table, metadata))), real)
+
+
+def key_taxa(dataset, seed=1, **settings):
+    """Run only the test that decides the key taxa, which is quick."""
+    outcome, _ = plan_selection(dataset, SelectParams(**{"outcome": "status"} | settings))
+    found = run(ASSOCIATION, outcome.dataset, Params(), seed=seed, cache=False, cores=1)
+    return set(found.index[found["q_value"] <= 0.05])
