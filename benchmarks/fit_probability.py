@@ -27,7 +27,8 @@ from core.simulate.counts import Community, CountModel
 from core.simulate.graphs import Topology
 from core.simulate.study import SimulationParams, simulate_study
 
-STUDIES, HIDDEN_UNITS, MOST_PAIRS = 2400, 16, 1200
+STUDIES, WEAK_STUDIES, HIDDEN_UNITS, MOST_PAIRS = 2400, 500, 16, 1200
+MEMBERS = 4
 FEATURES = ("subjects", "batches", "gradient", "cases", "unrecorded")
 VOTERS = (*DEFAULT_METHODS, "mb", "spearman", "pearson", "cooccurrence")
 
@@ -57,6 +58,9 @@ def examples(number: int) -> pd.DataFrame:
         condition=between(10, 500),
         positive=rng.choice([0.5, rng.uniform(0.5, 1)]),
     )
+    if number >= STUDIES:  # or it would learn that in a large study every weak link is false
+        weak = {"samples": int(between(250, 2000)), "taxa": int(between(40, 160))}
+        params = params.model_copy(update=weak | {"condition": between(1.5, 12)})
     features = rng.permutation(FEATURES)[: rng.choice([0, 0, 1, 1, 2, 3])].tolist()
     made = simulate_study(params, community.template(params.taxa, rng), rng, features)
     dataset = filter_taxa(designed_samples(made.dataset, AdjustedParams()), None)
@@ -86,39 +90,40 @@ def examples(number: int) -> pd.DataFrame:
     return run(analysis, dataset, Params(), cache=False, cores=1, seed=number)
 
 
+def _network(seed: int) -> MLPClassifier:
+    steps = {"batch_size": 2000, "learning_rate_init": 0.003, "tol": 3e-5}
+    return MLPClassifier((HIDDEN_UNITS,), "tanh", alpha=0.3, random_state=seed, **steps)
+
+
 def fit(table: pd.DataFrame) -> None:
     features = table.drop(columns="real")
     lowest, highest = features.quantile([0.002, 0.998]).to_numpy()
     inputs = features.to_numpy().clip(lowest, highest)
     centre, scale = inputs.mean(axis=0), inputs.std(axis=0)
-    network = MLPClassifier(
-        (HIDDEN_UNITS,),
-        "tanh",
-        alpha=0.05,
-        batch_size=2000,
-        learning_rate_init=0.003,
-        tol=3e-5,
-        random_state=0,
-    ).fit((inputs - centre) / scale, table["real"].astype(bool))
-    hidden = network.coefs_[0] / scale[:, None]
+    networks = Parallel(-1)(
+        delayed(_network(seed).fit)((inputs - centre) / scale, table["real"].astype(bool))
+        for seed in range(MEMBERS)
+    )
+    # The mean of their scores is one wider network, which strays less on unusual studies.
+    hidden = np.hstack([own.coefs_[0] for own in networks]) / scale[:, None]
     arrays = {
         "lowest": lowest,
         "highest": highest,
         "hidden_weights": hidden,
-        "hidden_bias": network.intercepts_[0] - centre @ hidden,
-        "output_weights": network.coefs_[1][:, 0],
-        "output_bias": network.intercepts_[1][0],
+        "hidden_bias": np.hstack([own.intercepts_[0] for own in networks]) - centre @ hidden,
+        "output_weights": np.hstack([own.coefs_[1][:, 0] for own in networks]) / MEMBERS,
+        "output_bias": np.mean([own.intercepts_[1][0] for own in networks]),
     }
     parts = {"features": [*features]} | {
         name: np.round(a, 4).tolist() for name, a in arrays.items()
     }
     lines = (f"{json.dumps(name)}: {json.dumps(part)}" for name, part in parts.items())
     WEIGHTS_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-    print(f"Fitted to {len(table):,} pairs, with log loss {network.loss_:.4f}.")
+    print(f"Fitted to {len(table):,} pairs, with log loss {networks[0].loss_:.4f}.")
 
 
 def all_examples() -> pd.DataFrame:
-    return pd.concat(Parallel(-1)(map(delayed(examples), range(STUDIES))))
+    return pd.concat(Parallel(-1)(map(delayed(examples), range(STUDIES + WEAK_STUDIES))))
 
 
 if __name__ == "__main__":

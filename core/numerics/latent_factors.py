@@ -12,7 +12,7 @@ from core.base.arrays import Floats
 from core.numerics.linear_models import orthonormal, residuals, standardised
 
 MOST_FACTORS = 10
-_ABOVE_NOISE, _LEAST_SHARE, _LEAST_SPREAD = 1.4, 0.02, 0.2
+_ABOVE_NOISE, _BESIDE_OTHERS, _LEAST_SHARE, _LEAST_SPREAD = 1.4, 4, 0.02, 0.2
 _HUBS, _MOST_NEIGHBOURS, _ROUNDS = 3, 10, 4
 _FEWEST_VARIABLES, _ROWS_PER_FACTOR = 12, 8
 
@@ -29,8 +29,8 @@ def latent_factors(values: Floats, freedom: int, count: int | None = None) -> tu
     if not most or (count is None and size < _FEWEST_VARIABLES):
         return scores, np.empty(0)
     rows, axes = _principal_axes(values)
-    if count is None:
-        most = min(most, _standing_out(values, axes, freedom))
+    sure = most if count else _standing_out(values, axes, freedom)
+    most = min(most, sure + 1) if sure else 0  # among few variables, a graph can absorb a factor
     rest, removed = values, np.empty(0)
     for _ in range(_ROUNDS if most else 0):
         variances, directions = np.linalg.eigh(axes @ _sparse_precision(rest, freedom, 2) @ axes.T)
@@ -38,6 +38,8 @@ def latent_factors(values: Floats, freedom: int, count: int | None = None) -> tu
         noise = max(1, size / freedom)
         removed = 1 - np.sqrt(noise / np.maximum(variances[: -most - 1 : -1], noise))
         rest = values - (scores * removed) @ (scores.T @ values)
+    if most > sure and variances[-most] < _BESIDE_OTHERS * _noise_edge(size, freedom):
+        scores, removed = scores[:, :-1], removed[:-1]
     squares = np.square(scores.T @ values) / len(values)
     shares = squares.mean(axis=1)
     is_wide = shares**2 >= _LEAST_SPREAD * np.square(squares).mean(axis=1)
@@ -68,7 +70,11 @@ def _standing_out(values: Floats, axes: Floats, freedom: int) -> int:
         return 0
     _, axes = _principal_axes(others)
     variances = np.linalg.eigvalsh(axes @ _sparse_precision(others, freedom, 4) @ axes.T)
-    return int(np.sum(variances > _ABOVE_NOISE * (1 + np.sqrt(values.shape[1] / freedom)) ** 2))
+    return int(np.sum(variances > _ABOVE_NOISE * _noise_edge(values.shape[1], freedom)))
+
+
+def _noise_edge(size: int, freedom: int) -> float:
+    return float((1 + np.sqrt(size / freedom)) ** 2)
 
 
 def _sparse_precision(values: Floats, freedom: int, strictness: float) -> Floats:
