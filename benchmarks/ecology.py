@@ -18,7 +18,7 @@ import taxaloom
 from benchmarks.measure import study_files
 from core.assembly.predictability import LEAST_R2, environment_of, other_taxa, plan_predictability
 from core.assembly.settings import PredictabilityParams
-from core.assembly.strata import WHOLE, subjects_of
+from core.assembly.strata import WHOLE
 from core.numerics.folds import shuffled_labels
 from core.runtime.warm_up import warm_up
 
@@ -40,7 +40,7 @@ def predictability() -> None:
     some = np.random.default_rng(0).choice(everyone, SAMPLED_TAXA, replace=False)
     start = time.perf_counter()
     theirs = Parallel(-1)(
-        delayed(plain_r2)(values, shares[:, taxon], subjects_of(samples))
+        delayed(plain_r2)(values, shares[:, taxon], samples.design.subjects)
         for taxon in some
         for values in (
             other_taxa(samples, taxon, np.delete(everyone, taxon)),

@@ -1,5 +1,6 @@
-"""Labels that mean nothing, but follow depth, a batch, a subject or a bloom, on any table of counts."""
+"""Labels that mean nothing, but follow depth, a batch, a subject or a bloom."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,32 @@ def trap(kind, counts, seed, planted=0, fold=4.0):
     if kind == "depth_proportions":
         table = table.div(table.sum(axis=1), axis=0)
     return Trap(dataset_of(*(own.rename(index="s{}".format) for own in (table, metadata))), real)
+
+
+def dealt_out(study, subject, rng):
+    """Give each taxon's visits to other subjects, so that no edge is real."""
+    rows = [np.asarray(own) for own in study.metadata.groupby(subject).indices.values()]
+    values = np.empty_like(study.values)
+    for taxon in range(study.n_taxa):
+        for own, other in zip(rows, rng.permutation(len(rows)), strict=True):
+            values[own, taxon] = np.resize(study.values[rows[other], taxon], len(own))
+    return _closed(study, values)
+
+
+def shuffled_within(study, column, rng):
+    """Shuffle each taxon within the groups of a column."""
+    values = study.shares()
+    for rows in study.metadata.groupby(column).indices.values():
+        values[rows] = rng.permuted(values[rows], axis=0)
+    return _closed(study, values)
+
+
+def _closed(study, shares):
+    shares = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
+    values = shares * study.totals
+    return replace(
+        study, values=values.round() if study.scale == "counts" else values
+    ).with_new_totals()
 
 
 def key_taxa(dataset, seed=1, **settings):

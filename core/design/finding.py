@@ -224,7 +224,8 @@ class _Finder:
             if not names.is_technical(column) or names.is_technical(outcome):
                 is_close = is_close or name in self._other_names
                 if outcomes.follows_from(column, outcome) or is_close:
-                    return Role.RESTATES if is_close else Role.FOLLOWS
+                    is_same = is_close and not names.named_clinical(name)
+                    return Role.RESTATES if is_same else Role.FOLLOWS
             elif outcomes.is_inseparable(outcome, terms):
                 if n_terms(column) + 1 >= subjects.FEWEST_UNITS and not self.params.subject:
                     return Role.TOO_MANY_CLASSES

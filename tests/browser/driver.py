@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 SLIDER_SETTLES_MS = 400  # a slider looks at its own size only now and then
 CANVAS = "[...document.querySelectorAll('.taxaloom-network')].find(e => e.offsetParent)?.cy"
+LINKS = "edges().filter(edge => edge.target().data('shape') !== 'diamond')"  # of two taxa
 _ECOLOGY = (
     "Drivers",
     "Neutral model",
@@ -128,7 +129,7 @@ class Visit:
         return self.page.evaluate(f"(cy => {expression})({CANVAS})")
 
     def draws_edges(self, count):
-        self.page.wait_for_function(f"{CANVAS}?.edges().length === {count}")
+        self.page.wait_for_function(f"{CANVAS}?.{LINKS}.length === {count}")
 
     def redraws(self, edges_before):
         self.page.wait_for_function(f"{CANVAS}.edges().length !== {edges_before}")

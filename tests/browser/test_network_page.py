@@ -167,16 +167,16 @@ def test_names_stay_text_on_every_page_and_in_the_report(visit, saved, tables, c
     visit.problems.remove(page.url)
 
 
-def test_probability_stability_covariates_and_an_own_network(visit, saved, tables, counts):
+def test_probability_stability_factors_and_an_own_network(visit, saved, tables, counts):
     page = visit.page
     files = saved(counts=counts, metadata=tables["metadata"], mine=tables["true_edges"], bad=counts)
     visit.load(*files[:2])
+    visit.pick("design-adjust", "status")
     visit.open("Network")
     page.locator("summary:visible", has_text="More methods").click()
     page.get_by_role("checkbox", name="Spearman").check()
     page.get_by_role("button", name="Advanced").click()
     page.fill("#builder-stability", "5")
-    visit.pick("builder-adjust", "status")
     page.set_input_files("#builder-given", files[3])
     visit.shows("bad.csv: It is not a network")
     page.set_input_files("#builder-given", files[2])

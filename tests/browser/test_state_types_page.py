@@ -69,9 +69,13 @@ def test_k_means_then_a_corrected_mapping_and_retraining(visit, saved):
     visit.pick("cst-new-target", "taxon 01")
     page.click("#cst-new-apply")
     visit.shows("30 of the study's 30 taxa match")
+    page.set_input_files("#cst-new-files", saved(later=other.iloc[1:]))
+    visit.shows("29 of the study's 30 taxa match")
+    page.set_input_files("#cst-new-files", new)
+    visit.shows("30 of the study's 30 taxa match")
     page.get_by_role("button", name="Retrain on the 30 taxa in common").click()
     expect(page.locator("#cst-model option:checked")).to_contain_text("on common", timeout=60_000)
-    visit.shows("lacks make up 0.0%")
+    visit.shows("29 of the study's 30 taxa match")
     expect(page.locator("img.leak")).to_have_count(0)
 
 

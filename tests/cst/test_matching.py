@@ -98,3 +98,19 @@ def test_another_studys_numbers_do_not_match_by_id():
 )
 def test_a_models_own_taxa_match_themselves(names):
     assert matched([*MODEL, *names], [*MODEL, *names]) == [*MODEL, *names]
+
+
+def test_numbered_placeholders_match_only_their_own_number():
+    model = dict.fromkeys(["f_Family_XI", "g_Clostridium", "g_Blautia", "o_Subgroup_6"], 1)
+    others = [
+        "Family_XVIII",
+        "Family_XII",
+        "Family_I",
+        "Family",
+        "Clostridium_IV",
+        "Clostridium_XlVa",
+        "Subgroup_4",
+    ]
+    assert matched(others, model) == [None] * len(others)
+    own = ["Family XI", "Clostridium_P", "Blautia_A", "Subgroup 6"]
+    assert matched(own, model) == [*model]

@@ -10,7 +10,7 @@ from core.prediction import predictor
 from core.prediction.choice_tree import choice_tree
 from core.prediction.rows import Rows
 from taxaloom import InputError
-from tests.helpers import dataset_of
+from tests.helpers import AS_IT_IS, dataset_of
 
 QUICK = {"folds": 3, "repeats": 1}
 
@@ -97,7 +97,8 @@ def test_short_chains_are_not_reported_as_converged(tmp_path):
     ],
 )
 def test_a_held_out_sample_has_no_say_in_its_folds_model(settings):
-    data = study()
+    """The design is the whole study's, as the folds are, so it is held fixed."""
+    data, settings = study(), settings | AS_IT_IS
     first = taxaloom.predict(data, outcome="kind", **QUICK, **settings).own
     others = np.flatnonzero(first.fold[0] == 0)[1:]
     values, metadata = data.values.copy(), data.metadata.copy()

@@ -20,7 +20,7 @@ from core.io.study import ReadParams
 from core.projects import archive
 from core.projects.folder import Folder
 from core.projects.lab import Lab
-from core.projects.state import Request, StudyFiles
+from core.projects.state import Request, State, StudyFiles
 from core.runtime.examples import example_files
 from core.runtime.host import Host
 
@@ -237,3 +237,17 @@ def test_a_bad_project_file_is_refused_and_leaves_nothing(
     with pytest.raises(InputError, match=message):
         archive.import_project("p.zip", path)
     assert list(Folder.all()) == []
+
+
+def test_version_1_settings_move_to_the_study_design():
+    with zipfile.ZipFile(STORED / "project.zip") as stored:
+        old = json.loads(stored.read("project.json"))
+    old["analyses"]["select"]["finished"]["settings"]["covariates"] = ["age"]
+    old["mapping"] = {"Mystery": "Blautia"}
+    old["controls"] |= {"select-covariates": ["age"], "cst-subject": "none", "select-subject": "id"}
+    state = State.parsed(json.dumps(old).encode())
+    assert state.slot("select").finished.settings["adjust"] == ["age"]
+    assert state.slot("network").finished.settings["adjust"] == ["none"]
+    assert (state.controls["design-adjust"], state.controls["design-subject"]) == (["age"], "id")
+    assert [*state.mappings.values()] == [old["mapping"]]
+    assert State.parsed(state.model_dump_json().encode()) == state

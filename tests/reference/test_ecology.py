@@ -50,3 +50,15 @@ def test_compartment_drives_the_maize_communities_and_is_recognised(shared):
     ).tables["auc"]
     assert areas["auc"].tolist() == pytest.approx([1, 1, 0.5], abs=0.15)
     assert areas["auc"][:2].min() >= 0.95
+
+
+def test_a_noisy_copy_is_no_driver_and_a_stratum_names_what_explains_it(shared):
+    maize = taxaloom.read(*(shared / "data/soil_maize").iterdir())
+    rng, real = np.random.default_rng(0), maize.metadata["Compartment"]
+    maize.metadata["Copy"] = real.mask(rng.random(90) < 0.25, rng.permutation(real))
+    drivers = taxaloom.ecology(maize, analysis="drivers").tables["drivers"].set_index("property")
+    assert drivers["significant"][["Compartment", "Copy"]].tolist() == [1, 0]
+    assert drivers["shap"]["Copy"] < drivers["shap"]["Compartment"] / 10
+    unfertilised = taxaloom.ecology(maize, analysis="drivers", where=["Fertilization=CK"]).summary
+    assert "The leading driver is “Compartment”" in unfertilised
+    assert "cannot be told apart from" in unfertilised

@@ -9,11 +9,8 @@ import pytest
 from scipy import stats
 
 import taxaloom
-from core.base.params import Params
 from core.preprocess.transforms import clr
-from core.runtime.runner import run
-from core.selection.association import ASSOCIATION
-from core.selection.plan import SelectParams, plan_selection
+from tests import traps
 
 
 @pytest.fixture(scope="module")
@@ -22,11 +19,8 @@ def orders(shared):
 
 
 def key_taxa(dataset, labels, seed):
-    """The default's key taxa, without the voters and networks, on which they do not depend."""
     labelled = replace(dataset, metadata=pd.DataFrame({"y": labels}, dataset.metadata.index))
-    filtered = plan_selection(labelled.with_new_totals(), SelectParams(outcome="y"))[1].dataset
-    q_values = run(ASSOCIATION, filtered, Params(), seed=seed, cache=False)["q_value"]
-    return set(q_values.index[q_values <= 0.05])
+    return traps.key_taxa(labelled.with_new_totals(), seed, outcome="y")
 
 
 def test_firmicutes_and_cyanobacteria_lead_the_potato_phyla(shared):
@@ -71,3 +65,10 @@ def test_oral_pathogens_are_among_the_top_ten_for_colorectal_cancer(shared):
     assert any(
         re.search("Fusobacterium|Parvimonas|Peptostreptococcus|Porphyromonas", t) for t in top.index
     )
+
+
+def test_effects_agree_with_their_test_and_too_few_shuffles_give_no_verdict(shared):
+    files = (shared / "data/potato/phylum.csv", shared / "data/potato/metadata.csv")
+    result = taxaloom.select(*files, outcome="pitted_scab", permutations=18, methods="sparcc")
+    assert result.taxa.query("key == 1")["effect"].abs().min() > 0.1
+    assert "so there is no verdict" in result.network_summary

@@ -52,3 +52,9 @@ def test_diseases_are_predicted_as_well_as_published(shared, folder, settings, l
     assert set(result.plan.restating) == {"dx", "Dx_Bin", "stage", "AJCC_stage"} & {
         *settings.get("metadata", ())
     }
+
+
+def test_the_metadata_baseline_is_as_good_as_logistic_regression(shared):
+    files, columns = (shared / "data/crc_zeller").iterdir(), ["Age", "BMI", "Gender"]
+    result = taxaloom.predict(*files, outcome="Group", metadata=columns)
+    assert result.scores["auroc"]["metadata"] >= 0.6

@@ -50,3 +50,19 @@ def test_soil_gets_no_vaginal_type(shared, model, study):
     path = shared / "data" / study
     result = taxaloom.classify(*(path.iterdir() if path.is_dir() else [path]), model=model)
     assert set(result.assignments["cst"]) == {""}
+
+
+@pytest.mark.parametrize("rank", [None, "Genus"])
+def test_stool_gets_no_vaginal_type_and_another_vaginal_study_does(shared, model, vaginal, rank):
+    stool = taxaloom.classify(*(shared / "data/crc_baxter").iterdir(), model=model, rank=rank)
+    assert (stool.assignments["cst"] != "").sum() <= 10
+    hickey = taxaloom.classify(vaginal / "hickey_formatted.csv", model=model)
+    assert (hickey.assignments["cst"] != "").sum() >= 0.95 * 452
+
+
+@pytest.mark.parametrize("heading", ["sampleID", "type"])
+def test_samples_are_not_taken_for_centroids(vaginal, tmp_path, heading):
+    rows = pd.read_csv(vaginal / "hickey_formatted.csv", index_col=0, nrows=20)
+    rows.rename_axis(heading).to_csv(tmp_path / "rows.csv")
+    with pytest.raises(taxaloom.InputError, match="samples, not centroids"):
+        taxaloom.load_model(tmp_path / "rows.csv")

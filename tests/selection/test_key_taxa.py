@@ -3,12 +3,9 @@ import pandas as pd
 import pytest
 
 import taxaloom
-from core.base.params import Params
-from core.runtime.runner import run
-from core.selection.association import ASSOCIATION
-from core.selection.outcome import OutcomeParams, label_samples
 from core.selection.rules import Approaches, Thresholds
 from tests.helpers import dataset_of, edge_set
+from tests.traps import key_taxa
 
 PLANTED = {"Sim-A01": 1, "Sim-A02": 1, "Sim-A03": 1, "Sim-B01": -1, "Sim-B02": -1}
 
@@ -19,8 +16,7 @@ def result(simulated):
 
 
 def supported(counts, metadata, **settings):
-    dataset = label_samples(dataset_of(counts, metadata), OutcomeParams(**settings)).dataset
-    return int((run(ASSOCIATION, dataset, Params())["q_value"] <= 0.05).sum())
+    return len(key_taxa(dataset_of(counts, metadata), **settings))
 
 
 def test_the_planted_taxa_lead_with_their_direction_and_size(result):
