@@ -12,13 +12,19 @@ from core.numerics.false_discovery import q_values
 from core.numerics.two_groups import Comparison
 from core.selection.outcome import CASE
 
-_REFERENCE_SHARE = 0.8
+_REFERENCE_SHARE, _BLOOM = 0.8, 0.25
 
 
 def _associate(dataset: Dataset, _params: Params, context: Context) -> pd.DataFrame:
     context.progress(0.1, "Shuffling labels")
-    table = compare_classes(dataset, dataset.metadata[CASE].to_numpy(), context.rng)
-    return table.assign(q_value=q_values(table["p_value"].to_numpy()))
+    case, shares = dataset.metadata[CASE].to_numpy(), dataset.shares()
+    table = compare_classes(dataset, case, context.rng)
+    p_values = table["p_value"].to_numpy()
+    # Each discovery lowers the bar for the next, and a bloom is one for certain.
+    is_other = np.abs(shares[case].mean(axis=0) - shares[~case].mean(axis=0)) < _BLOOM
+    found = q_values(p_values)
+    found[is_other] = q_values(p_values[is_other])
+    return table.assign(q_value=found)
 
 
 ASSOCIATION = Analysis("association", _associate, Params)
