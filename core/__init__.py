@@ -1,3 +1,3 @@
 """The compute engine behind the app, the command line and the Python API."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

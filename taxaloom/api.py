@@ -31,16 +31,10 @@ from core.prediction.result import Prediction
 from core.preprocess.prepare import prepare
 from core.projects.archive import replay_project
 from core.projects.state import AnalysisName
-from core.report.assembly.bundle import ecology_bundle
-from core.report.bundle import Bundle, report_bytes, write_files
-from core.report.classification import classification_bundle
-from core.report.dynamics import dynamics_bundle, series_trial_bundle
-from core.report.networks import network_bundle, to_graph
-from core.report.overview import overview_bundle
-from core.report.prediction import new_predictions_bundle, prediction_bundle
-from core.report.selection import selection_bundle
-from core.report.simulation import simulation_bundle
-from core.report.training import model_bundle
+from core.report.bundle import is_report, report_bytes
+from core.report.bundles import bundle_of
+from core.report.networks import to_graph
+from core.report.output import write_files
 from core.runtime.runner import Listener, run
 from core.selection.key_taxa import SELECT
 from core.selection.plan import SelectParams
@@ -63,19 +57,6 @@ Result = (
     | Training
     | Trial
 )
-_BUNDLES: dict[type, Callable[[Any], Bundle]] = {
-    Classification: classification_bundle,
-    Consensus: network_bundle,
-    Dynamics: dynamics_bundle,
-    SeriesTrial: series_trial_bundle,
-    Ecology: ecology_bundle,
-    KeyTaxa: selection_bundle,
-    NewPredictions: new_predictions_bundle,
-    Overview: overview_bundle,
-    Prediction: prediction_bundle,
-    Training: lambda training: model_bundle(training.model, training),
-    Trial: simulation_bundle,
-}
 
 
 def network(
@@ -189,27 +170,28 @@ def replay(
 
 def report(*results: Result, file: str | os.PathLike[str] = "report.html") -> None:
     """Write one HTML report of several results."""
-    write_files({Path(file).name: report_bytes([*map(_bundle, results)])}, Path(file).parent)
+    write_files(
+        {Path(file).name: report_bytes([*map(bundle_of, results)])}, Path(file).parent, is_report
+    )
 
 
 def save(result: Result, folder: str | os.PathLike[str], *, keep: Iterable[Path] = ()) -> None:
-    """Write a result's tables, `report.html` and `record.json`, never over a file in `keep`."""
-    _bundle(result).write(Path(folder), list(keep))
+    """Write a result's tables, `report.html` and `record.json`, in place of any earlier result's.
+
+    No other file is replaced, nor any in `keep`.
+    """
+    bundle_of(result).write(Path(folder), list(keep))
 
 
 def figures(result: Result) -> dict[str, go.Figure]:
     """Return the report's Plotly figures, by title."""
-    sections = _bundle(result).sections()
+    sections = bundle_of(result).sections()
     return {section.title: section.figure for section in sections if section.figure is not None}
 
 
 def to_networkx(result: Consensus) -> "nx.Graph[str]":
     """Return the reported network as a graph, with the tables' columns as attributes."""
     return to_graph(result)
-
-
-def _bundle(result: Result) -> Bundle:
-    return _BUNDLES[type(result)](result)
 
 
 def _with_methods(settings: dict[str, Any], methods: str | Iterable[str]) -> dict[str, Any]:

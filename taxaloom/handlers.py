@@ -19,7 +19,7 @@ from core.networks.plan import ConsensusParams
 from core.networks.trial import TrialParams
 from core.prediction.applying import ApplyParams
 from core.prediction.settings import PredictParams
-from core.report.bundle import write_files
+from core.report.output import write_files
 from core.runtime.examples import EXAMPLES, example_files
 from core.runtime.runner import Progress
 from core.runtime.warm_up import compile_everything

@@ -18,10 +18,10 @@ from plotly.offline import get_plotlyjs
 
 from core import __version__
 from core.base.dataset import Dataset
-from core.base.errors import InputError
 from core.base.params import Params
 from core.io.export import csv_bytes
 from core.plots.theme import FONT, PLOT_CONFIG
+from core.report.output import RECORD, sha256_of, write_results
 from core.report.recipe import Recipe, changed
 
 _LIBRARIES = (
@@ -76,32 +76,44 @@ class Bundle:
 
     @property
     def files(self) -> dict[str, Callable[[], bytes]]:
-        return {
-            **self.data_files,
-            "report.html": lambda: report_bytes([self]),
-            "record.json": lambda: self.record_json.encode(),
-        }
+        return {**self.data_files, "report.html": lambda: report_bytes([self])}
 
-    def write(self, folder: Path, protected: Collection[Path] = ()) -> None:
-        """Write every file into a folder."""
-        write_files({name: make() for name, make in self.files.items()}, folder, protected)
+    def contents(self) -> dict[str, bytes]:
+        """Make every file, and last the record that lists them."""
+        made = {name: make() for name, make in self.files.items()}
+        hashes = {name: sha256_of(content) for name, content in made.items()}
+        return made | {RECORD: self._record(files=hashes).encode()}
+
+    def write(self, folder: Path, inputs: Collection[Path] = ()) -> None:
+        write_results(self.contents(), folder, inputs)
 
     def zipped(self) -> bytes:
-        """Return every file in one archive."""
-        buffer = io.BytesIO()
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, make in self.files.items():
-                archive.writestr(name, make())
-        return buffer.getvalue()
+        return zipped(self.contents())
 
     @property
     def record_json(self) -> str:
-        return json.dumps({**self.record, "versions": versions()}, indent=2, ensure_ascii=False)
+        return self._record()
+
+    def _record(self, **more: Any) -> str:
+        whole = {**self.record, "versions": versions(), **more}
+        return json.dumps(whole, indent=2, ensure_ascii=False)
 
     @property
     def methods_paragraph(self) -> str:
         seed = "" if self.record["seed"] is None else f", with seed {self.record['seed']}"
         return f"{self.methods} The analysis was made in TaxaLoom {__version__}{seed}."
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def is_report(content: bytes) -> bool:
+    return " · TaxaLoom</title>".encode() in content[:1000]
 
 
 def record_of(
@@ -177,21 +189,3 @@ def report_bytes(bundles: Sequence[Bundle]) -> bytes:
         plot_config=PLOT_CONFIG,
     )
     return page.encode()
-
-
-def write_files(files: dict[str, bytes], folder: Path, protected: Collection[Path] = ()) -> None:
-    """Write files into a folder, unless one of them would replace a protected file."""
-    inputs = {path.resolve() for path in protected}
-    for name in files:
-        if (folder / name).resolve() in inputs:
-            raise InputError(
-                f"Writing {folder / name} would replace an input. Choose another folder."
-            )
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, content in files.items():
-            (folder / name).write_bytes(content)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write to {error.filename or folder}: {error.strerror}. Choose another folder."
-        ) from error
