@@ -4,6 +4,9 @@ Every analysis also takes `seed`, `cores` (default: all), `cache=False`, and `on
 function that is given each step's task, fraction and text.
 """
 
+from taxaloom import interrupts  # noqa: F401 (before anything slow)
+
+# isort: split
 from core import __version__
 from core.assembly.analyses import Ecology
 from core.base.dataset import Dataset

@@ -24,7 +24,7 @@ from core.prediction.settings import PredictParams
 from core.runtime.examples import EXAMPLES
 from core.selection.plan import SelectParams
 from core.selection.rules import Thresholds
-from taxaloom import flags, handlers
+from taxaloom import flags, handlers, interrupts
 
 _BAD_INPUT, _INTERRUPTED = 2, 130
 
@@ -40,6 +40,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")
     try:
         args = _parse(sys.argv[1:] if argv is None else list(argv))
+        if args.command is not handlers.serve:  # the server takes Ctrl-C over once it has loaded
+            interrupts.raise_again()
         args.command(args)
     except InputError as error:
         print(f"taxaloom: {error}", file=sys.stderr)

@@ -38,5 +38,6 @@ def serve(app: str, host: str, port: int, *, is_open: bool = False) -> None:
     shown = f"[{host}]" if ":" in host else host
     print(f"TaxaLoom is starting at http://{shown}:{port} (Ctrl-C stops it).", flush=True)
     config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
+    config.load()
     with listener:
         uvicorn.Server(config).run([listener])

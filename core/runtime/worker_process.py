@@ -6,10 +6,12 @@ import pickle
 import select
 import signal
 import socket
+import sys
 import threading
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import wait
 from typing import Any, cast
 
@@ -63,7 +65,8 @@ class Worker:
         spawn = multiprocessing.get_context("spawn")
         self.cores = spawn.RawValue("i", 1)
         self.process = spawn.Process(target=_serve, args=(theirs, self.cores), daemon=True)
-        self.process.start()
+        with _deaf_to_ctrl_c():
+            self.process.start()
         theirs.close()
         self._channel = _Channel(ours)
 
@@ -94,6 +97,20 @@ class Worker:
     def _bury(self) -> None:
         self.process.join()
         self._channel.close()
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A new process inherits the signals that are blocked, and so is safe while it still loads."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it later would unblock them
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve(end: socket.socket, cores: Any) -> None:

@@ -38,12 +38,12 @@ def workers(tmp_path, monkeypatch):
             stack.callback(process.kill)
             return process
 
-        start("scheduler", "--port=0")
+        scheduler = start("scheduler", "--port=0")
         started = [start("worker", "--nthreads=1", "--no-nanny") for _ in range(2)]
         log = tmp_path / "worker.log"
         wait_until(lambda: log.read_text().count("Registered to") == 2, seconds=60)
         monkeypatch.setenv("TAXALOOM_SCHEDULER", json.loads(file.read_bytes())["address"])
-        yield started
+        yield [*started, scheduler]
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +65,17 @@ def test_the_cluster_gives_the_same_numbers_and_survives_losing_workers(
         return "this machine finishes the job" in caplog.text
 
     assert [losing(None), losing(workers[0]), losing(workers[1])] == [False, False, True]
+
+
+def test_a_scheduler_that_dies_in_mid_job_costs_only_time(alone, workers, simulated, caplog):
+    def on_progress(step):
+        if step.task == "Stability" and step.fraction > 0.1:
+            workers[-1].kill()
+
+    for _ in range(2):
+        result = taxaloom.network(simulated, on_progress=on_progress, **REQUEST)
+        assert result.edges.equals(alone.edges)
+    assert caplog.text.count("this machine finishes the job") == 2
 
 
 def test_an_address_that_is_no_scheduler_is_explained(simulated, monkeypatch):
