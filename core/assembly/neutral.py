@@ -16,6 +16,7 @@ from core.base.errors import InputError, counted
 from core.base.params import Params
 from core.design.settings import says_none
 from core.numerics.false_discovery import q_values
+from core.preprocess.ranks import one_rank
 
 ABOVE, NEUTRAL, BELOW = "above", "neutral", "below"
 _Z, _BLOCKS, _FEWEST_TAXA = 1.959964, 20, 10
@@ -63,6 +64,7 @@ def plan_neutral(study: Dataset, params: StrataParams) -> Strata:
             "The neutral model needs read counts, since their depth sets how rare a taxon can "
             "be seen. Load the counts."
         )
+    study = one_rank(study, params.rank)[0]
     ways = {
         name if len(study.tables) > 1 else "": lambda samples, name=name: _prepared(
             samples.table(name)

@@ -31,6 +31,7 @@ class Dataset:
         table_of: For each taxon, its table's position in `tables`.
         totals: Each sample's total in each table, as it was before taxa were filtered.
         unplaced: In a table of stacked ranks, the reads that stop above the deepest rank.
+        tables_are_ranks: Whether the tables hold the same reads, summed to different ranks.
         found_design: The subjects and factors, once an analysis has settled them.
         inputs: The SHA-256 of each file that was read, by name.
         read_settings: The corrections that the files were read with.
@@ -45,6 +46,7 @@ class Dataset:
     table_of: Ints
     totals: Floats
     unplaced: "Dataset | None" = None
+    tables_are_ranks: bool = False
     found_design: Design | None = None
     inputs: dict[str, str] = field(default_factory=dict)
     read_settings: dict[str, Any] = field(default_factory=dict)
@@ -170,7 +172,11 @@ class Dataset:
         number = self.tables.index(name)
         alone = self.with_taxa(self.table_of == number)
         return replace(
-            alone, tables=(name,), table_of=0 * alone.table_of, totals=self.totals[:, [number]]
+            alone,
+            tables_are_ranks=False,
+            tables=(name,),
+            table_of=0 * alone.table_of,
+            totals=self.totals[:, [number]],
         )
 
     def with_new_totals(self) -> Self:

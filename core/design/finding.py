@@ -23,7 +23,7 @@ from core.numerics.linear_models import group_means, orthonormal, standardised
 from core.numerics.multivariate_test import MultivariateTest
 from core.numerics.normal_scores import normal_scores
 from core.preprocess.conditions import column_named, is_measurement
-from core.preprocess.prepare import DataParams, clean
+from core.preprocess.prepare import DataParams, unsummed
 from core.preprocess.ranks import at_rank
 
 _MOST_TAXA, _FEWEST_SAMPLES, _SAMPLES_PER_TERM = 200, 8, 3
@@ -32,9 +32,7 @@ _CONFOUNDER_LEVEL = 0.01
 
 def distinct_samples(study: Dataset, params: DataParams, *, published: bool = False) -> Dataset:
     """Clean a study but for its rank, and count a sample that was entered twice once."""
-    return without_copies(
-        clean(study, params.model_copy(update={"rank": None}), published=published)
-    )
+    return without_copies(unsummed(study, params, published=published))
 
 
 def with_design(

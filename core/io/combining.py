@@ -12,6 +12,7 @@ from core.base.errors import InputError, counted, listing
 from core.io import lineage, names
 from core.io.joining import Joiner
 from core.io.metadata import merge_frames
+from core.io.nested_tables import are_ranks
 from core.io.stacked import unstack
 from core.io.table import Table
 
@@ -39,6 +40,12 @@ def combine_tables(
         dataset = replace(dataset, unplaced=replace(rest, taxonomy=taxonomy))
     if not dataset.totals.any():
         raise InputError(f"{tables[0].name}: Every abundance in it is 0. Check the export.")
+    if len(placed) > 1 and are_ranks(dataset):
+        dataset = replace(dataset, tables_are_ranks=True)
+        notes.append(
+            f"{listing(table_names)} hold the same reads at different ranks, so only one is used "
+            "at a time: the one with most taxa, unless you choose another as the rank."
+        )
     set_aside = {name: total for table in placed for name, total in table.set_aside.items()}
     return dataset.noting(*notes, *merge_notes), set_aside
 

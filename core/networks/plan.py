@@ -14,7 +14,7 @@ from core.networks.given import GivenNetwork
 from core.networks.method import Preset
 from core.networks.methods import DEFAULT_METHODS, METHODS
 from core.preprocess.filters import filter_taxa
-from core.preprocess.prepare import DataParams, clean
+from core.preprocess.prepare import DataParams, unsummed
 
 MIN_SAMPLES = 10
 MIN_TAXA = 4
@@ -111,7 +111,7 @@ def designed_samples(study: Dataset, params: AdjustedParams, other_voters: int =
     is_published = params.preset == "published"
     if params.finds_design(other_voters):
         return with_design(distinct_samples(study, params), params, rank=params.rank)
-    samples = clean(study, params.model_copy(update={"rank": None}), published=is_published)
+    samples = unsummed(study, params, published=is_published)
     told = with_design(samples, params.as_told(), rank=params.rank)
     if params.subject and params.adjust:
         return told

@@ -71,6 +71,8 @@ class Plan:
 
 def plan_prediction(study: Dataset, params: PredictParams) -> Plan:
     offered = [str(column_named(study.metadata, name).name) for name in params.metadata]
+    if params.search and study.taxonomy.columns.empty:  # then the search compares the tables
+        study = replace(study, tables_are_ranks=False)
     target = find_target(distinct_samples(study, params), params, params, offered)
     metadata = target.dataset.metadata
     columns = usable_columns(metadata, params.metadata)
@@ -118,7 +120,8 @@ def plan_prediction(study: Dataset, params: PredictParams) -> Plan:
 
 def possible_ranks(dataset: Dataset) -> list[str]:
     """List what a search can compare: ranks, and tables if there are several."""
-    return [*dataset.taxonomy.columns, *dataset.tables * (len(dataset.tables) > 1), AS_GIVEN]
+    together = [] if dataset.tables_are_ranks else [AS_GIVEN]
+    return [*dataset.taxonomy.columns, *dataset.tables * (len(dataset.tables) > 1), *together]
 
 
 def usual_ranks(dataset: Dataset, chosen: str | None) -> list[str]:

@@ -12,7 +12,7 @@ from core.base.params import Params
 from core.preprocess.conditions import samples_where
 from core.preprocess.contaminants import contaminant_scores, organelles
 from core.preprocess.filters import drop_samples, drop_taxa, filter_taxa
-from core.preprocess.ranks import at_rank
+from core.preprocess.ranks import at_rank, one_rank
 
 
 class DataParams(Params):
@@ -58,6 +58,7 @@ def clean(
     dataset: Dataset, params: DataParams, *, published: bool = False, keep_empty: bool = False
 ) -> Dataset:
     """Remove foreign reads and unwanted samples, and sum to the rank. Rare taxa stay."""
+    dataset, rank = one_rank(dataset, params.rank)
     wanted = dataset.metadata
     if params.controls:
         dataset = _use_controls(dataset, params.controls, remove=params.contaminants == "remove")
@@ -75,7 +76,14 @@ def clean(
             )
         shallow = dataset.totals.min(axis=1) < params.min_depth
         dataset = drop_samples(dataset, shallow, f"with under {counted(params.min_depth, 'read')}")
-    return at_rank(dataset, params.rank) if params.rank else dataset
+    return at_rank(dataset, rank) if rank else dataset
+
+
+def unsummed(dataset: Dataset, params: DataParams, **options: bool) -> Dataset:
+    """Clean a study, but leave it for later to sum it to the rank."""
+    return clean(
+        one_rank(dataset, params.rank)[0], params.model_copy(update={"rank": None}), **options
+    )
 
 
 def _drop_organelles(dataset: Dataset) -> Dataset:
