@@ -16,12 +16,13 @@ from modules.prediction import page as prediction
 from modules.project_page import project_page_server, project_page_ui
 from modules.shared.assets import STATIC_FOLDERS, brand, page_head
 from modules.shared.hosting import with_lab
-from modules.shared.pages import REPORT, open_page, panels, serve_when_opened
+from modules.shared.pages import REPORT, open_page, panels, remember_page, serve_when_opened
 from modules.shared.project_link import connect_project
 from modules.shared.tracing import switch_off_tracing
 from modules.shared.workspace import Workspace
 from modules.time_series import page as time_series
 from modules.time_series import simulator as series_simulator
+from modules.undo import undo_server, undo_ui
 from modules.upload import upload_server, upload_ui
 
 switch_off_tracing()
@@ -50,15 +51,17 @@ page = ui.page_navbar(
     id="page",
     title=brand(),
     window_title="TaxaLoom",
-    header=page_head(),
+    header=page_head(undo_ui("undo")),
     lang="en",
     padding=0,
 )
 
 
 def server(inputs: Inputs, _outputs: Outputs, session: Session) -> None:
-    project = connect_project(lab, inputs, session)
-    workspace = Workspace(project, open_page(inputs, PAGES), inputs.example)
+    view = connect_project(lab, inputs, session)
+    workspace = Workspace(view, open_page(inputs, PAGES), inputs.example)
+    remember_page(inputs, PAGES, view.project)
+    undo_server("undo", workspace)
     upload_server("upload", workspace)
     data_filters_server("filters", workspace)
     design_server("design", workspace, data_overview_server("overview", workspace))

@@ -95,16 +95,19 @@ async def together(address: str, steps: list[Step], clients: int) -> float:
 async def clicks(address: str, steps: list[Step], heavy_jobs: int) -> np.ndarray:
     """Time a visitor's moves of the slider, which redraw the network and its cards."""
 
-    async def update(socket: ClientConnection, values: dict[str, object], answer: str) -> float:
+    async def update(
+        socket: ClientConnection, settings: dict[str, object], answer: str, **presses: int
+    ) -> float:
         start = time.perf_counter()
+        values = {"edits": json.dumps({"count": 1, "values": settings}), **presses}
         await socket.send(json.dumps({"method": "update", "data": values}))
         await until(socket, answer, [])
         return time.perf_counter() - start
 
     async def heavy(seed: int, running: asyncio.Event) -> None:
         async with visit(address, steps) as socket:
-            slow = {"builder-stability:shiny.number": 500, "builder-seed:shiny.number": seed}
-            await update(socket, slow | {"builder-run:shiny.action": 2}, "of 500 subsamples")
+            slow = {"builder-stability": 500, "builder-seed": seed}
+            await update(socket, slow, "of 500 subsamples", **{"builder-run:shiny.action": 2})
             running.set()
             await until(socket, "Networks from 500", [])
 

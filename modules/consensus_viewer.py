@@ -1,13 +1,14 @@
 """The consensus network, its controls, and the cards that compare the methods."""
 
 from collections.abc import Callable
+from typing import cast, get_args
 
 from htmltools import Tag, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
 from core.networks.consensus import Consensus
 from core.plots.factor_nodes import node_labels, scene_with_factors
-from core.plots.scene import MODULE, Scene, network_scene
+from core.plots.scene import MODULE, Scene, SizeBy, network_scene
 from core.report import networks as cards
 from modules.network_cut import cut_sliders
 from modules.network_details import network_details_server, network_details_ui
@@ -24,12 +25,14 @@ from modules.shared.results import (
     serve_downloads,
     serve_notes,
 )
-from modules.shared.settings_form import Choice
+from modules.shared.settings import Choice, Setting
 from modules.shared.visibility import announce_result, once_there_is_a_result, serve_flag, shown_if
 from modules.shared.workspace import Workspace, present
 
+_SHOWN = "shown-edges.csv"
 _FILES = {
-    "edges.csv": "Edges (CSV)",
+    _SHOWN: "Edges shown (CSV)",
+    "edges.csv": "Every pair that any method found (CSV)",
     "nodes.csv": "Taxa (CSV)",
     "factors.csv": "Taxa moved by factors (CSV)",
     "adjacency.csv": "Adjacency matrix (CSV)",
@@ -108,13 +111,13 @@ def consensus_viewer_server(
     latest: Callable[[], Consensus | None],
 ) -> None:
     announce_result(outputs, latest)
-    colour_by = Choice(inputs, "colour_by")
+    colour_by, size_by = Choice("colour_by"), Choice("size_by", get_args(SizeBy))
+    factors, unlinked = Setting("factors", True), Setting("unlinked", False)
 
     def result() -> Consensus:
         return present(latest())
 
-    @reactive.effect(priority=5)
-    @reactive.event(latest)
+    @reactive.effect(priority=4)
     def _offer_colours() -> None:
         taxonomy = result().dataset.taxonomy
         colour_by.offer(
@@ -122,8 +125,8 @@ def consensus_viewer_server(
             | {rank: rank for rank in taxonomy.columns if taxonomy[rank].nunique() > 1}
         )
 
-    view = cut_sliders(inputs, outputs, result)
-    unadjusted = unadjusted_switch(inputs, outputs, workspace, result, view)
+    view = cut_sliders(outputs, result)
+    unadjusted = unadjusted_switch(outputs, workspace, result, view)
     is_unadjusted = reactive.Value(False)
 
     @reactive.effect(priority=6)
@@ -139,8 +142,8 @@ def consensus_viewer_server(
 
     @reactive.calc
     def scene() -> Scene:
-        draw = scene_with_factors if inputs.factors() else network_scene
-        return draw(drawn(), inputs.size_by(), colour_by() or MODULE, inputs.unlinked())
+        draw = scene_with_factors if factors() else network_scene
+        return draw(drawn(), cast("SizeBy", size_by()), colour_by() or MODULE, unlinked())
 
     @render.text
     def summary() -> str:
@@ -165,4 +168,5 @@ def consensus_viewer_server(
         outputs,
         lambda: cards.network_bundle(view()),
         [*_FILES, "explained.csv", "topology.csv", "centralities.csv"],
+        extras={_SHOWN: lambda: drawn().edges[drawn().reported]},
     )

@@ -12,7 +12,9 @@ from core.design.subjects import has_repeats
 from core.ecology.overview import Overview
 from core.preprocess.groups import grouping_columns
 from modules.shared.elements import card, note_list, table, term
-from modules.shared.settings_form import Choice, Several, column_control, controls, several_control
+from modules.shared.project_view import set_if_changed
+from modules.shared.settings import Choice, Several
+from modules.shared.settings_form import column_control, controls, several_control
 from modules.shared.workspace import Workspace
 
 _ABOUT = (
@@ -42,21 +44,21 @@ def design_ui() -> Tag:
 
 @module.server
 def design_server(
-    inputs: Inputs,
+    _inputs: Inputs,
     _outputs: Outputs,
     _session: Session,
     workspace: Workspace,
     overview: Callable[[], Overview],
 ) -> None:
-    subject, cohort = Choice(inputs, "subject"), Choice(inputs, "cohort")
-    adjust = Several(inputs, "adjust")
+    subject, cohort = Choice("subject"), Choice("cohort")
+    adjust, thinning = Several("adjust"), Choice("thinning", _THINNING)
 
     @reactive.effect(priority=5)
     def _offer_columns() -> None:
         metadata = workspace.dataset().metadata
         repeated = {name: name for name in metadata.columns if has_repeats(metadata[name])}
-        subject.offer({"": "As found", NONE: "Samples are independent"} | repeated, keep=False)
-        cohort.offer({"": "One study"} | repeated, keep=False)
+        subject.offer({"": "As found", NONE: "Samples are independent"} | repeated)
+        cohort.offer({"": "One study"} | repeated)
         adjust.offer([NONE, *grouping_columns(metadata)])
 
     @reactive.effect(priority=3)
@@ -66,11 +68,9 @@ def design_server(
             "subject": subject(),
             "adjust": columns,
             "cohort": cohort(),
-            "thinning": inputs.thinning(),
+            "thinning": thinning(),
         }
-        with reactive.isolate():
-            if values != workspace.design():
-                workspace.design.set(values)
+        set_if_changed(workspace.design, values)
 
     @render.ui
     def found() -> Tag:

@@ -4,19 +4,23 @@ from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
-from htmltools import Tag, TagChild, TagList
-from shiny import Inputs, Outputs, Session, module, reactive, render, ui
+from htmltools import TagChild, TagList
+from shiny import Inputs, Outputs, Session, module, reactive, ui
 
 from core.ecology.overview import OverviewParams
 from core.preprocess.conditions import as_text, is_measurement
 from core.preprocess.groups import grouping_columns, likely_outcome
 from modules.shared.elements import term
+from modules.shared.project_view import set_if_changed
 from modules.shared.run_panel import advanced
-from modules.shared.settings_form import Choice, controls, number_input
+from modules.shared.settings import Choice, Setting, Settings, Several
+from modules.shared.settings_form import controls, number_input
+from modules.shared.visibility import serve_flag, shown_if
 from modules.shared.workspace import Workspace
 
 _PLAIN_SETTINGS = ("min_prevalence", "min_depth", "organelles", "contaminants")
 _MOST_LEVELS = 1000
+_BOUNDS = {"from": ">=", "to": "<="}
 
 
 @module.ui
@@ -31,7 +35,9 @@ def data_filters_ui() -> TagList:
         advanced(
             made["min_depth"],
             condition_ui("where", "Keep samples by"),
-            ui.panel_conditional("input['where-column']", condition_ui("also", "and by")),
+            ui.panel_conditional(
+                "input['where-column'] || input['also-column']", condition_ui("also", "and by")
+            ),
             made["organelles"],
             condition_ui(
                 "controls",
@@ -48,9 +54,11 @@ def data_filters_ui() -> TagList:
 
 @module.server
 def data_filters_server(
-    inputs: Inputs, _outputs: Outputs, _session: Session, workspace: Workspace
+    _inputs: Inputs, _outputs: Outputs, _session: Session, workspace: Workspace
 ) -> None:
-    rank, outcome = Choice(inputs, "rank"), Choice(inputs, "outcome")
+    rank, outcome = Choice("rank"), Choice("outcome")
+
+    plain = Settings(OverviewParams, only=_PLAIN_SETTINGS)
 
     def metadata() -> pd.DataFrame:
         return workspace.dataset().metadata
@@ -71,33 +79,40 @@ def data_filters_server(
 
     @reactive.effect(priority=3)
     def _publish() -> None:
-        values: dict[str, Any] = {name: inputs[name]() for name in _PLAIN_SETTINGS}
+        values: dict[str, Any] = plain()
         values["min_depth"] = values["min_depth"] or 0
         values["rank"] = rank()
-        values["where"] = (*where[0](), *where[1]()) if where[0]() else ()
+        values["where"] = (*where[0](), *where[1]())
         values["controls"] = next(iter(blanks()), None)
-        with reactive.isolate():
-            if values != workspace.filters():
-                workspace.filters.set(values)
+        set_if_changed(workspace.filters, values)
         workspace.outcome.set(outcome())
 
 
 @module.ui
 def condition_ui(label: TagChild) -> TagList:
     """Pick a metadata column, then some of its values."""
-    return TagList(ui.input_select("column", label, []), ui.output_ui("values"))
+    bounds = [number_input(end, end.capitalize(), None, placeholder="any") for end in _BOUNDS]
+    hint: dict[str, Any] = {"placeholder": "Pick values"}
+    return TagList(
+        ui.input_select("column", label, []),
+        shown_if("has_range", ui.div(*bounds, class_="bounds")),
+        shown_if("has_levels", ui.input_selectize("levels", None, [], multiple=True, options=hint)),
+    )
 
 
 @module.server
 def condition_server(
-    inputs: Inputs,
-    _outputs: Outputs,
+    _inputs: Inputs,
+    outputs: Outputs,
     _session: Session,
     metadata: Callable[[], pd.DataFrame],
     ranges: bool,
 ) -> Callable[[], tuple[str, ...]]:
-    column = Choice(inputs, "column")
-    conditions: reactive.Value[tuple[str, ...]] = reactive.Value(())
+    column, levels = Choice("column", clears=["levels", *_BOUNDS]), Several("levels")
+    bounds = {sign: Setting(end, None) for end, sign in _BOUNDS.items()}
+
+    def is_range() -> bool:
+        return ranges and (name := column()) in metadata() and is_measurement(metadata()[name])
 
     @reactive.effect(priority=5)
     def _offer_columns() -> None:
@@ -105,35 +120,17 @@ def condition_server(
         column.offer({"": "None"} | {name: name for name in varied})
 
     @reactive.effect(priority=4)
-    @reactive.event(column, metadata, ignore_none=False)
-    def _forget() -> None:
-        conditions.set(())
+    def _offer_levels() -> None:
+        known = metadata().get(column(), pd.Series()).dropna().sort_values()
+        levels.offer([] if is_range() else as_text(known).unique().tolist()[:_MOST_LEVELS])
 
-    @render.ui
-    def values() -> Tag | None:
-        if (name := column()) is None:
-            return None
-        known = metadata()[name].dropna().sort_values()
-        if ranges and is_measurement(known):
-            bounds = [
-                number_input(end, end.capitalize(), None, placeholder="any")
-                for end in ("from", "to")
-            ]
-            return ui.div(*bounds, class_="bounds")
-        levels = as_text(known).unique().tolist()[:_MOST_LEVELS]
-        return ui.input_selectize(
-            "levels", None, levels, multiple=True, options={"placeholder": "Pick values"}
-        )
+    serve_flag(outputs, "has_range", is_range)
+    serve_flag(outputs, "has_levels", lambda: column() and not is_range())
 
-    @reactive.effect
-    @reactive.event(inputs.levels, ignore_none=False)
-    def _pick_levels() -> None:
-        conditions.set((f"{column()}={','.join(inputs.levels())}",) if inputs.levels() else ())
-
-    @reactive.effect
-    @reactive.event(inputs["from"], inputs.to, ignore_none=False)
-    def _pick_range() -> None:
-        bounds = {">=": inputs["from"](), "<=": inputs.to()}
-        conditions.set(tuple(f"{column()}{sign}{v}" for sign, v in bounds.items() if v is not None))
+    def conditions() -> tuple[str, ...]:
+        if is_range():
+            limits = ((sign, bound()) for sign, bound in bounds.items())
+            return tuple(f"{column()}{sign}{value}" for sign, value in limits if value is not None)
+        return (f"{column()}={','.join(levels())}",) if levels() else ()
 
     return conditions

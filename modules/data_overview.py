@@ -22,6 +22,7 @@ from core.runtime.board import Status
 from core.runtime.runner import run
 from modules.shared.elements import card, header_select, menu, note_list, notice, table, tabs, term
 from modules.shared.job import Job
+from modules.shared.pages import REPORT
 from modules.shared.results import (
     EVERYTHING,
     download_link,
@@ -29,6 +30,7 @@ from modules.shared.results import (
     section_ui,
     serve_downloads,
 )
+from modules.shared.settings import Choice, remember_tab
 from modules.shared.workspace import Workspace, present
 
 _PREVIEW_SAMPLES, _PREVIEW_TAXA, _PREVIEW_COLUMNS = 7, 12, 3
@@ -108,6 +110,8 @@ def data_overview_server(
     look: Job[_Look] = Job()
     ordinate: Job[Ordination] = Job()
     ordinated: reactive.Value[Overview | None] = reactive.Value(None)
+    index = Choice("index", INDICES, "shannon")
+    remember_tab(inputs)
 
     @reactive.effect
     def _look() -> None:
@@ -122,7 +126,7 @@ def data_overview_server(
 
     @reactive.effect(priority=5)
     def _ordinate() -> None:
-        shown, is_open = current(), inputs.tab() == "Similarity"
+        shown, is_open = current(), inputs.tab() == "Similarity" or workspace.page() == REPORT
         with reactive.isolate():
             if shown is ordinated():
                 return
@@ -131,16 +135,12 @@ def data_overview_server(
         ordinated.set(shown if is_open else None)
         if is_open:
             work = partial(run, ORDINATION, shown.compared, shown.tested)
-            ordinate.in_worker(workspace.project, work, [TASK])
+            ordinate.in_worker(workspace.project, work, [TASK], is_slow=False)
 
-    @reactive.effect
+    @reactive.effect(priority=4)
     def _offer_indices() -> None:
-        choices = {name: title for name, title in INDICES.items() if name in current().alpha}
-        with reactive.isolate():
-            ui.update_select("index", choices=choices, selected=index())
-
-    def index() -> str:
-        return inputs.index() if inputs.index() in current().alpha else "shannon"
+        known = {name: title for name, title in INDICES.items() if name in current().alpha}
+        index.offer(known, "shannon")
 
     @render.ui
     def notices() -> list[Tag]:
@@ -174,10 +174,13 @@ def data_overview_server(
     section_server("depth", lambda: cards.depth_section(current()))
     section_server("prevalence", lambda: cards.prevalence_section(current()))
     section_server("composition", lambda: cards.composition_section(current()))
-    section_server("diversity", lambda: cards.diversity_section(current(), index()))
+    section_server("diversity", lambda: cards.diversity_section(current(), present(index())))
     section_server("ordination", ordination)
     serve_downloads(
-        outputs, bundle, ["taxa.csv", "composition.csv", "diversity.csv", "pcoa.csv", EVERYTHING]
+        outputs,
+        bundle,
+        ["taxa.csv", "composition.csv", "diversity.csv", "pcoa.csv", EVERYTHING],
+        lambda: not look.running(),
     )
     return current
 

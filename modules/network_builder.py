@@ -7,10 +7,11 @@ from joblib import cpu_count
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
 from core.base.dataset import Dataset
-from core.base.errors import listing
+from core.base.errors import InputError, listing
 from core.design.words import design_in_brief
 from core.io.limits import check_file_count
 from core.networks.consensus import Consensus
+from core.networks.cut import CutParams
 from core.networks.given import GivenNetwork, read_network
 from core.networks.methods import METHODS
 from core.networks.plan import ConsensusParams, left_out_sentences, plan_consensus
@@ -37,6 +38,7 @@ from modules.shared.run_panel import (
     run_panel,
     seed_control,
 )
+from modules.shared.settings import Setting
 from modules.shared.settings_form import controls
 from modules.shared.workspace import Workspace
 
@@ -90,7 +92,11 @@ def network_builder_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> Callable[[], Consensus | None]:
     """Return the latest network."""
-    methods = method_form(inputs)
+    methods, unrecorded, stability = (
+        method_form(),
+        Setting("unrecorded", None),
+        Setting("stability", 0),
+    )
     reader: Job[tuple[GivenNetwork, ...]] = Job()
 
     restore_and_keep(
@@ -105,7 +111,6 @@ def network_builder_server(
     @reactive.effect
     @reactive.event(inputs.remove)
     def _remove() -> None:
-        reader.forget()
         workspace.project.attach("networks", {}, {})
 
     @render.ui
@@ -114,9 +119,11 @@ def network_builder_server(
         return [reader.reading_notice(), remove]
 
     def params() -> ConsensusParams:
+        if reader.running():
+            raise InputError("Reading your networks…")
         chosen = {
-            "unrecorded": inputs.unrecorded(),
-            "stability": inputs.stability() or 0,
+            "unrecorded": unrecorded(),
+            "stability": stability() or 0,
             "given": reader.result() or (),
         }
         return ConsensusParams.checked(workspace.settings(ConsensusParams) | methods() | chosen)
@@ -133,6 +140,7 @@ def network_builder_server(
             "Your network will appear here",
             "Taxa that rise and fall together, with how likely each link is to be direct.",
         ),
+        resets=tuple(f"viewer-{name}" for name in (*CutParams.model_fields, "unadjusted")),
     ).result
 
 

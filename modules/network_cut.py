@@ -1,14 +1,16 @@
 """The viewer's sliders, which decide the edges that are shown."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from typing import Any
 
 from htmltools import Tag
-from shiny import Inputs, Outputs, reactive, render, ui
+from shiny import Outputs, reactive, render, ui
 
 from core.networks.consensus import Consensus
 from core.networks.cut import Cut
 from modules.shared.elements import term
+from modules.shared.settings import Setting
 from modules.shared.settings_form import with_attributes
 
 _LABELS = {
@@ -23,6 +25,7 @@ _LABELS = {
     ),
     "min_frequency": ("Least frequency", "The share of the subsamples that must have an edge."),
 }
+_LOWEST = asdict(Cut())
 
 
 def _tops(result: Consensus) -> dict[str, int]:
@@ -32,36 +35,34 @@ def _tops(result: Consensus) -> dict[str, int]:
     return {name: top for name, top, is_useful in tops if is_useful}
 
 
-def cut_sliders(
-    inputs: Inputs, outputs: Outputs, result: Callable[[], Consensus]
-) -> Callable[[], Consensus]:
+def cut_sliders(outputs: Outputs, result: Callable[[], Consensus]) -> Callable[[], Consensus]:
     """Serve the output `threshold`, and return the result as the sliders cut it."""
-    cut = reactive.Value(Cut())
+    sliders = {name: Setting(name, default) for name, default in asdict(Cut()).items()}
 
-    @reactive.effect(priority=5)
-    def _reset() -> None:
-        cut.set(result().cut)
+    @reactive.effect(priority=4)
+    def _start_at_the_results_cut() -> None:
+        for name, default in asdict(result().cut).items():
+            sliders[name].default_to(default)
 
-    def follow(name: str) -> None:
-        @reactive.effect
-        @reactive.event(inputs[name])
-        def _move() -> None:
-            value = min(inputs[name](), _tops(result()).get(name, getattr(cut(), name)))
-            if value != getattr(cut(), name):
-                cut.set(replace(cut(), **{name: value}))
-
-    for name in _LABELS:
-        follow(name)
+    def cut() -> dict[str, Any]:
+        own = asdict(result().cut)
+        for name, top in _tops(result()).items():
+            own[name] = min(max(sliders[name]() or 0, _LOWEST[name]), top)
+        return own | {"min_votes": int(own["min_votes"])}
 
     @outputs(suspend_when_hidden=False)
     @render.ui
     def threshold() -> list[Tag]:
-        start, sliders = asdict(result().cut), []
-        for name, top in _tops(result()).items():
-            low, step = (1, 1) if name == "min_votes" else (0, 0.01)
-            slider = ui.input_slider(name, term(*_LABELS[name]), low, top, start[name], step=step)
-            # Shiny waits 250 ms after each move, which suits only the sliders with many steps.
-            sliders.append(with_attributes(slider, data_immediate="true") if step == 1 else slider)
-        return sliders
+        tops, made = _tops(result()), []
+        with reactive.isolate():
+            start = cut()
+        for name, top in tops.items():
+            step = _LOWEST[name] or 0.01
+            slider = ui.input_slider(
+                name, term(*_LABELS[name]), _LOWEST[name], top, start[name], step=step
+            )
+            # A move is sent after a pause, which suits only the sliders with many steps.
+            made.append(with_attributes(slider, data_immediate="true") if step == 1 else slider)
+        return made
 
-    return reactive.calc(lambda: result().at(**asdict(cut())))
+    return reactive.calc(lambda: result().at(**cut()))

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 from htmltools import Tag
-from shiny import Inputs, Outputs, reactive, render, ui
+from shiny import Outputs, reactive, render
 
 from core.base.errors import counted
 from core.networks.analysis import UNADJUSTED
@@ -15,11 +15,11 @@ from core.networks.plan import ConsensusParams
 from core.runtime.runner import run
 from modules.shared.elements import notice
 from modules.shared.job import Job
+from modules.shared.settings import Setting
 from modules.shared.workspace import Workspace
 
 
 def unadjusted_switch(
-    inputs: Inputs,
     outputs: Outputs,
     workspace: Workspace,
     result: Callable[[], Consensus],
@@ -27,38 +27,38 @@ def unadjusted_switch(
 ) -> Callable[[], Consensus | None]:
     """Serve the output `unadjusted_status`, and return that network while the switch is on."""
     job: Job[Consensus] = Job()
+    is_on = Setting("unadjusted", False)
 
     @reactive.effect(priority=6)
     def _forget() -> None:
         result()
         job.forget()
-        ui.update_switch("unadjusted", value=False)
 
     @reactive.effect
-    @reactive.event(inputs.unadjusted)
+    @reactive.event(is_on, result)
     def _infer() -> None:
         own = result()
-        if inputs.unadjusted() and job.result() is None:
+        if is_on() and own.is_adjusted and job.result() is None:
             params = ConsensusParams.part_of(own.params)
             work = partial(run, UNADJUSTED, own.dataset, params, seed=own.seed)
             job.in_worker(workspace.project, work, [])
 
     @reactive.calc
     def shown() -> Consensus | None:
-        blind = job.result() if inputs.unadjusted() else None
+        blind = job.result() if is_on() else None
         return blind and replace(blind, cut=replace(view().cut, min_frequency=0))
 
     @outputs
     @render.ui
     def unadjusted_status() -> Tag | None:
         if (blind := shown()) is None:
-            return job.progress_or_error() if inputs.unadjusted() else None
+            return job.progress_or_error() if is_on() else None
         extra = np.setdiff1d(blind.network.codes, view().network.codes)
         return notice(
             "warning",
             f"This picture ignores the study's design, which adds {counted(len(extra), 'edge')}. "
-            "Click an edge to see what explains it. The tables and the report still allow for the "
-            "design.",
+            "Click an edge to see what explains it. The report, and every download but the edges "
+            "shown, still allow for the design.",
         )
 
     return shown

@@ -7,16 +7,19 @@ from functools import partial
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, req, ui
 
-from core.base.errors import counted
+from core.base.errors import counted, listing
 from core.projects.archive import FILE_NAME, import_project, project_bytes
 from core.projects.lab import Lab
 from core.report.bundle import Bundle, report_bytes
 from core.runtime.board import Status
-from modules.shared.elements import QUIET_BUTTON, card, file_button, page_button, uploaded
-from modules.shared.job import Job
+from modules.shared.elements import QUIET_BUTTON, card, file_button, notice, page_button, uploaded
+from modules.shared.job import Job, any_job_is_awaited
 from modules.shared.project_link import tell_page
 from modules.shared.results import shown_bundles
+from modules.shared.settings import Setting
 from modules.shared.workspace import Workspace, present
+
+_POLL_SECONDS = 0.1
 
 
 @module.ui
@@ -29,6 +32,7 @@ def project_page_ui() -> Tag:
     )
     project = card(
         "Your project",
+        ui.input_text("name", "Name", placeholder="that of its first file", width="100%"),
         tags.p(
             "Your files, settings and results are kept on the server under this link, and jobs go "
             "on when you close the page. Bookmark it. Anyone who has it can open or "
@@ -55,10 +59,22 @@ def project_page_server(
     opener: Job[str] = Job()
     own = workspace.project
 
+    Setting("name", "")
+    earlier = workspace.watch(lambda state: [n for n in state.analyses if own.is_earlier_work(n)])
+
     @reactive.calc
-    def bundles() -> list[Bundle]:
+    def results() -> tuple[list[Bundle], list[Bundle]]:
         workspace.page()  # opening this page starts the others' servers
-        return shown_bundles()
+        return shown_bundles(workspace)
+
+    def is_opening() -> bool:
+        workspace.page()
+        return workspace.reading() or any_job_is_awaited()
+
+    async def current() -> list[Bundle]:
+        while is_opening():
+            await asyncio.sleep(_POLL_SECONDS)
+        return shown_bundles(workspace)[0]
 
     @render.text
     def terms() -> str:
@@ -70,32 +86,41 @@ def project_page_server(
 
     @render.ui
     def chapters() -> TagChild:
-        if not bundles():
-            return [
-                tags.p("Each analysis that you run will join the report."),
-                tags.div(page_button("Load a table", "Data")),
-            ]
+        if is_opening():
+            return notice("info", "Opening your results…")
+        bundles, stale = results()
+        left_out = [
+            "Left out, since the data or settings have changed: "
+            f"{listing([own.title for own in stale], 20)}. Run them again, or undo the change."
+            * bool(stale),
+            "Made by another version of TaxaLoom, and kept on their own pages: "
+            f"{listing(earlier(), 20)}." * bool(earlier()),
+        ]
+        warnings = [notice("warning", text) for text in left_out if text]
+        if not bundles:
+            way_on = None if workspace.study() else tags.div(page_button("Load a table", "Data"))
+            return [warnings, tags.p("Each analysis that you run will join the report."), way_on]
         about = (
             "One HTML file that opens offline, with the figures, tables, input hashes, the lines "
             "that repeat each analysis, and these paragraphs for your methods."
         )
-        parts = ([tags.h3(bundle.title), tags.p(bundle.methods_paragraph)] for bundle in bundles())
-        return tags.div(tags.p(about), *parts, class_="chapters")
+        parts = ([tags.h3(bundle.title), tags.p(bundle.methods_paragraph)] for bundle in bundles)
+        return tags.div(warnings, tags.p(about), *parts, class_="chapters")
 
     @render.ui
     def report_button() -> Tag:
-        req(bundles())
+        req(not is_opening() and results()[0])
         return ui.download_button("report", "Download report", class_="btn-primary btn-sm")
 
     @render.download_button(filename="report.html")
     async def report() -> AsyncIterator[bytes]:
-        yield await asyncio.to_thread(report_bytes, bundles())
+        yield await asyncio.to_thread(report_bytes, await current())
 
     @render.download_button(filename=FILE_NAME)
     async def project() -> AsyncIterator[bytes]:
-        await own.saved()
-        files = own.files_by_hash()
-        yield await asyncio.to_thread(project_bytes, own.state, files, bundles())
+        bundles = await current()
+        await own.all_kept()
+        yield await asyncio.to_thread(project_bytes, own.state, own.files_by_hash(), bundles)
 
     @reactive.effect
     @reactive.event(inputs.upload)

@@ -35,7 +35,8 @@ from modules.shared.run_panel import (
     run_panel,
     seed_control,
 )
-from modules.shared.settings_form import Choice, controls, typed_values
+from modules.shared.settings import Choice, Settings
+from modules.shared.settings_form import controls
 from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace, present
 
@@ -95,16 +96,17 @@ def simulator_ui() -> TagChild:
 def simulator_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> None:
-    methods, habitat = method_form(inputs), Choice(inputs, "habitat")
+    methods, habitat = method_form(), Choice("habitat")
+    typed = Settings(SimulationParams, only=SimulationParams.model_fields.keys() - {"habitat"})
 
     @reactive.effect(priority=4)
     def _offer_habitats() -> None:
-        habitat.offer(({_MINE: "My table"} if workspace.study() else {}) | _HABITATS, keep=False)
+        habitat.offer(({_MINE: "My table"} if workspace.study() else {}) | _HABITATS)
 
     def params() -> TrialParams:
         mine = habitat() == _MINE
         chosen = {"habitat": "soil" if mine else habitat(), "evaluate": True}
-        values = typed_values(inputs, SimulationParams) | methods() | chosen
+        values = typed() | methods() | chosen
         return TrialParams.checked(values | (workspace.filters() if mine else {}))
 
     latest = run_panel(

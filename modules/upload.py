@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from htmltools import Tag, TagChild, TagList, tags
-from shiny import Inputs, Outputs, Session, module, reactive, render, ui
+from shiny import Inputs, Outputs, Session, module, reactive, render, req, ui
 
+from core.base.errors import listing
 from core.io.limits import MAX_FILE_BYTES
 from core.io.study import CorrectableError, ReadParams, Study, read_study
 from core.projects.state import StudyFiles
@@ -19,18 +20,25 @@ from modules.shared.workspace import Workspace, present
 from modules.study_files import file_rows, study_card_body, study_headline
 
 _LABEL_CHOICES = 100
+_REPLACED = "Replaced the study"
 
 
 @dataclass(frozen=True)
 class Request:
-    """Some files, the example that they began as, and how to read them."""
+    """Some files, the example that they began as, and how to read them.
+
+    `change` says what it does to the project's study, and is empty if it only reads that.
+    """
 
     files: Mapping[str, Path | bytes]
     example: str | None = None
     params: ReadParams = ReadParams()  # noqa: RUF009 (it is frozen)
+    change: str = ""
+    is_new: bool = False
 
     def corrected(self, **changes: Any) -> "Request":
-        return replace(self, params=ReadParams.checked({**self.params.model_dump(), **changes}))
+        params = ReadParams.checked({**self.params.model_dump(), **changes})
+        return replace(self, params=params, change=self.change or "Changed how a file is read")
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,10 @@ def upload_ui(filters: TagChild, overview: TagChild) -> TagList:
         example_button(f"potato-{rank}", label, "btn btn-outline-primary")
         for rank, label in (("phylum", "Phyla"), ("class", "Classes"), ("order", "Orders"))
     ]
+    projects = card(
+        "Your projects in this browser", tags.ul({"data-project-list": ""}, class_="projects")
+    )
+    projects.attrs["hidden"] = ""
     welcome = tags.div(
         tags.h1("See which microbes go together"),
         tags.p(
@@ -78,6 +90,7 @@ def upload_ui(filters: TagChild, overview: TagChild) -> TagList:
             ),
             class_="pair",
         ),
+        projects,
         class_="welcome",
     )
     study = card(
@@ -111,6 +124,7 @@ def upload_server(
 ) -> None:
     job: Job[_Loaded] = Job()
     attempt, project = reactive.Value(Request({})), workspace.project
+    kept = workspace.watch(lambda state: state.study)
 
     def start(request: Request) -> None:
         attempt.set(request)
@@ -122,19 +136,22 @@ def upload_server(
 
     def loaded() -> tuple[Request, Study]:
         found = present(job.result())
-        return found.request, found.study
+        return replace(found.request, change="", is_new=False), found.study
 
-    @reactive.effect(priority=1)
-    def _open_the_projects_study() -> None:
-        if kept := project.state.study:
-            with reactive.isolate():
-                start(Request(project.contents(kept.files), kept.example, kept.reading))
+    @reactive.effect(priority=25)
+    def _follow_the_project() -> None:
+        study = kept()
+        with reactive.isolate():
+            if study and study != workspace.files():
+                start(Request(project.contents(study.files), study.example, study.reading))
+            elif job.running() and not attempt().change:
+                job.cancel()
 
     def on_new_study(input_id: str) -> None:
         @reactive.effect
         @reactive.event(inputs[input_id])
         def _start_afresh() -> None:
-            start(Request(uploaded(inputs[input_id]())))
+            start(Request(uploaded(inputs[input_id]()), change=_REPLACED, is_new=True))
 
     on_new_study("first")
     on_new_study("other")
@@ -142,13 +159,21 @@ def upload_server(
     @reactive.effect
     @reactive.event(inputs.more)
     def _add_files() -> None:
-        request = loaded()[0]
-        start(replace(request, files={**request.files, **uploaded(inputs.more())}))
+        request, more = loaded()[0], uploaded(inputs.more())
+        same = listing(more.keys() & request.files.keys())
+        change = (
+            f"Replaced {same} by your new file of that name" if same else f"Added {listing(more)}"
+        )
+        start(replace(request, files={**request.files, **more}, change=change))
 
     @reactive.effect
     @reactive.event(workspace.example)
     def _load_example() -> None:
-        start(Request({}, workspace.example()["name"]))
+        start(
+            Request(
+                {}, workspace.example()["name"], change=f"{_REPLACED} by an example", is_new=True
+            )
+        )
 
     @reactive.effect
     @reactive.event(inputs.correct)
@@ -164,24 +189,26 @@ def upload_server(
     @reactive.event(inputs.labels, ignore_none=False)
     def _correct_labels() -> None:
         request, study = loaded()
+        req(not job.running())
         wanted, current = set(inputs.labels() or ()), set(study.carried_labels)
         if wanted != current:
             labels = (set(request.params.label_columns) | (wanted - current)) & wanted
             taxa = (set(request.params.taxon_columns) | current) - wanted
             start(request.corrected(label_columns=sorted(labels), taxon_columns=sorted(taxa)))
 
-    @reactive.effect
+    @reactive.effect(priority=9)
     def _publish() -> None:
-        request, study = loaded()
+        request, study = present(job.result()).request, present(job.result()).study
         files = StudyFiles(
             files=study.dataset.inputs, reading=request.params, example=request.example
         )
-        project.set_study(files, request.files)
         workspace.files.set(files)
         workspace.study.set(study)
+        if request.change:
+            project.set_study(files, request.files, request.change, is_new=request.is_new)
         ui.update_navset("state", "study")
 
-    @reactive.effect
+    @reactive.effect(priority=8)
     def _tell_other_pages() -> None:
         workspace.reading.set(job.running())
         if job.error():

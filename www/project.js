@@ -1,57 +1,68 @@
-// The browser half of modules/shared/project_link.py: the link, the saved controls, and reconnecting.
+// The browser half of modules/shared/project_link.py: the address, the list of projects, and reconnecting.
 "use strict";
 
 (() => {
-  const KEPT = ":is(.sidebar, .toolbar, .tools) .shiny-bound-input, .nav.shiny-bound-input:not(.nav-hidden)";
-  const PASSING = "button, a, [type=file], .accordion, [id$=-search]";
-  const MOST_TRIES = 8;
-  const known = {};
-  const waiting = new Map(); // saved values, held until the user works a control of that page
-  let touched = false;
+  const LIST = `taxaloom projects at ${location.pathname}`;
+  const MOST_LISTED = 50;
+  const PAGE_TABS = "#page, .subpages > .nav";
+  let token = new URLSearchParams(location.search).get("project");
   let leaving = false;
-  let timer;
+  let travelling = false;
 
-  const bindingOf = (element) => $(element).data("shiny-input-binding");
-  const valueOf = (element) => JSON.stringify(bindingOf(element).getValue(element) ?? null);
-  const controls = () => [...document.querySelectorAll(KEPT)].filter((e) => e.id && !e.matches(PASSING));
+  const linkTo = (project) => `${location.pathname}${project ? `?project=${encodeURIComponent(project)}` : ""}`;
 
-  function offers(element, value) {
-    if (!element.matches("select")) return true;
-    const options = element.selectize ? Object.keys(element.selectize.options) : [...element.options].map((o) => o.value);
-    return [value ?? []].flat().every((one) => options.includes(one));
+  // The address ends in the open page, so that Back, Forward and a reload find it.
+  function place() {
+    const tabs = [...document.querySelectorAll("#page a.active, .tab-pane.active > .subpages > .nav a.active")];
+    return `#${tabs.map((tab) => encodeURIComponent(tab.dataset.value)).join("/")}`;
   }
 
-  // The server fills and resets controls as the study and results arrive, so this takes several rounds.
-  function restore() {
-    for (const element of controls()) {
-      const saved = waiting.get(element.id);
-      if (!saved || valueOf(element) === JSON.stringify(saved.value) || !offers(element, saved.value)) continue;
-      if (++saved.tries >= MOST_TRIES || element.id === "page") waiting.delete(element.id);
-      bindingOf(element).receiveMessage(element, { value: saved.value });
+  function goTo(hash) {
+    const names = (hash.slice(1) || "Data").split("/");
+    travelling = true;
+    for (const tab of document.querySelectorAll(`:is(${PAGE_TABS}) a`)) {
+      if (names.includes(encodeURIComponent(tab.dataset.value))) bootstrap.Tab.getOrCreateInstance(tab).show();
+    }
+    travelling = false;
+  }
+
+  document.addEventListener("shown.bs.tab", ({ target }) => {
+    if (travelling || !target.closest(PAGE_TABS) || place() === (location.hash || "#Data")) return;
+    history.pushState(null, "", linkTo(token) + place());
+  });
+  window.addEventListener("popstate", () => {
+    history.replaceState(null, "", linkTo(token) + location.hash);
+    goTo(location.hash);
+  });
+  goTo(location.hash);
+
+  // Only this browser knows which projects it has opened. It may refuse to store anything.
+  function listed(change = (projects) => projects) {
+    try {
+      const projects = change(JSON.parse(localStorage.getItem(LIST) ?? "[]")).slice(0, MOST_LISTED);
+      localStorage.setItem(LIST, JSON.stringify(projects));
+      return projects;
+    } catch {
+      return [];
     }
   }
 
-  function keep() {
-    const changed = controls().filter((e) => !waiting.has(e.id) && valueOf(e) !== known[e.id]);
-    if (!touched || !changed.length) return;
-    for (const element of changed) known[element.id] = valueOf(element);
-    const values = changed.map((e) => `${JSON.stringify(e.id)}:${known[e.id]}`);
-    Shiny.setInputValue("controls", `{${values.join()}}`);
-  }
+  const without = (gone) => (projects) => projects.filter((project) => project.token !== gone);
 
-  function takeOver({ target }) {
-    touched = true;
-    waiting.delete("page");
-    const control = target.closest?.(".shiny-input-container, button");
-    const page = control?.closest("body > .container-fluid > .tab-content > .tab-pane");
-    for (const element of page?.querySelectorAll(".shiny-bound-input") ?? []) waiting.delete(element.id);
+  function drawList() {
+    const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+    const rows = without(token)(listed()).map((project) => {
+      const row = make("li");
+      const forget = make("button", { type: "button", className: "link", textContent: "Remove from this list" });
+      forget.onclick = () => (listed(without(project.token)), drawList());
+      const opened = make("span", { textContent: new Date(project.opened).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }) });
+      row.append(make("a", { href: linkTo(project.token), textContent: project.name }), opened, forget);
+      return row;
+    });
+    const list = document.querySelector("[data-project-list]");
+    list.replaceChildren(...rows);
+    list.closest(".card").hidden = !rows.length;
   }
-
-  for (const type of ["pointerdown", "keydown", "input"]) document.addEventListener(type, takeOver, true);
-  $(document).on("shiny:inputchanged shiny:idle shiny:bound", () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => (restore(), keep()), 120);
-  });
 
   function show(text) {
     const notice = document.getElementById("project-notice");
@@ -59,24 +70,26 @@
     notice.hidden = !text;
   }
 
-  const linkTo = (token) => `${location.pathname}${token ? `?project=${token}` : ""}`;
-
   Shiny.addCustomMessageHandler("project", (message) => {
+    if (message.gone) listed(without(message.gone));
     if ("go" in message) {
       leaving = true;
       return location.assign(linkTo(message.go));
     }
-    if ("notice" in message) show(message.notice);
-    history.replaceState(null, "", linkTo(message.token));
-    for (const box of document.querySelectorAll("[data-project-link]")) box.value = message.token ? location.href : "";
-    for (const [id, value] of Object.entries(message.controls ?? {})) {
-      known[id] = JSON.stringify(value);
-      waiting.set(id, { value, tries: 0 });
-    }
-    restore();
+    ({ token } = message);
+    show(message.notice);
+    for (const part of document.querySelectorAll(".navbar, body > .container-fluid > .tab-content")) part.inert = message.deleted;
+    if (message.deleted) document.getElementById("project-notice").append(" ", Object.assign(document.createElement("a"), { href: linkTo(), textContent: "Start a new project" }));
+    if (message.place && !location.hash) goTo(`#${message.place.map(encodeURIComponent).join("/")}`);
+    history.replaceState(null, "", linkTo(token) + (token || location.hash ? place() : ""));
+    if (token) listed((projects) => [{ token, name: message.name, opened: Date.now() }, ...without(token)(projects)]);
+    document.title = token ? `${message.name} · TaxaLoom` : "TaxaLoom";
+    for (const box of document.querySelectorAll("[data-project-link]")) box.value = token ? location.origin + linkTo(token) : "";
+    drawList();
   });
 
   window.addEventListener("beforeunload", () => (leaving = true));
+  window.addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
   $(document).on("shiny:disconnected", async () => {
     if (leaving) return;
     show("The connection was lost. Your project is saved, and this page will reopen it as soon as it can.");

@@ -5,18 +5,21 @@ import io
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from core.base.errors import InputError
 from core.io.files import load_bytes, naming
 from core.io.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 from core.projects.folder import Folder, new_token
-from core.projects.state import MAX_STATE_BYTES, STATE_FILE, AnalysisName, Slot, State
-from core.report.bundle import Bundle, report_bytes
+from core.projects.state import MAX_STATE_BYTES, STATE_FILE, AnalysisName, State
+from core.report.bundle import Bundle, report_bytes, zipped
+from core.report.output import sha256_of
 from core.runtime.cache import study_tag
 
 FILE_NAME = "taxaloom-project.zip"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, LookupError, ValueError, EOFError, RuntimeError, OSError)
 _DAMAGED = (
     "It is not a TaxaLoom project, or it is damaged or cut short. Download it again from the "
     "Report page."
@@ -26,10 +29,8 @@ _DAMAGED = (
 def project_bytes(
     state: State, files: Mapping[str, Path | bytes], bundles: Sequence[Bundle]
 ) -> bytes:
-    """Pack a project, given its files by hash and its results as they are shown."""
-    for bundle in bundles:
-        if (name := bundle.recipe.command) in state.analyses:
-            state = state.with_slot(name, view=bundle.recipe.view)
+    """Pack a project, given its files by hash and its current results as they are shown."""
+    state = state.model_copy(update={"undo": (), "redo": ()})  # what was replaced stays private
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(STATE_FILE, state.model_dump_json(indent=1, exclude={"cache_tags"}))
@@ -60,15 +61,7 @@ def read_project(name: str, file: Path) -> tuple[State, dict[str, bytes]]:
                 raise ValueError("a file is not what its hash says")
         except InputError:
             raise
-        except (
-            zipfile.BadZipFile,
-            zlib.error,
-            LookupError,
-            ValueError,
-            EOFError,
-            RuntimeError,
-            OSError,
-        ) as error:
+        except _DAMAGE as error:
             raise InputError(_DAMAGED) from error
     return state, dict(zip(hashes, contents, strict=True))
 
@@ -92,16 +85,35 @@ def _members(archive: zipfile.ZipFile, names: list[str], limit: int) -> list[byt
     return contents
 
 
+def kept_member(kept: Path | bytes, name: str) -> bytes | None:
+    """Return one of a result's kept files, if it is there. The ZIP may have been uploaded."""
+    with suppress(*_DAMAGE), zipfile.ZipFile(io.BytesIO(load_bytes(kept))) as archive:
+        return _members(archive, [name], MAX_FILE_BYTES)[0]
+    return None
+
+
+def _tables_of(file: Path, analysis: AnalysisName) -> bytes | None:
+    """Version 1 has each result's tables, and one report of them all, only for a reader."""
+    folder = f"results/{analysis.replace(' ', '-')}/"
+    with suppress(*_DAMAGE), zipfile.ZipFile(io.BytesIO(load_bytes(file))) as archive:
+        if names := [name for name in archive.namelist() if name.startswith(folder)]:
+            names += ["report.html"] * ("report.html" in archive.namelist())
+            contents = _members(archive, names, MAX_FILE_BYTES)
+            return zipped({PurePosixPath(n).name: c for n, c in zip(names, contents, strict=True)})
+    return None
+
+
 def import_project(name: str, file: Path) -> str:
-    """Store a project file under a new link, with its analyses due to be run again."""
+    """Store a project file under a new link."""
     state, files = read_project(name, file)
-    slots = {n: Slot(finished=s.finished, pending=s.pending) for n, s in state.analyses.items()}
+    for analysis, slot in state.analyses.items():
+        if slot.finished and not slot.kept and (tables := _tables_of(file, analysis)):
+            files[sha256_of(tables)] = tables
+            state = state.with_slot(analysis, kept=sha256_of(tables))
     tags = tuple({study_tag(study.files.values()) for study in state.studies})
     token = new_token()
     try:
-        Folder.of(token).write(
-            state.model_copy(update={"analyses": slots, "cache_tags": tags}), files
-        )
+        Folder.of(token).write(state.model_copy(update={"cache_tags": tags}), files)
     except OSError as error:
         Folder.of(token).delete(State())
         raise InputError(

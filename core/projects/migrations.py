@@ -11,6 +11,7 @@ _NO_FACTORS = ("cst train", "dynamics", "simulate-series")
 def from_version_1(state: dict[str, Any]) -> dict[str, Any]:
     """Version 1 allowed only for what it was told, on each page apart. Its runs still say so."""
     for slot in state.get("analyses", {}).values():
+        slot["made_by"] = "0.1.0"
         for request in filter(None, (slot.get("finished"), slot.get("pending"))):
             _tell_the_design(request["analysis"], request["settings"])
     mapping, controls = state.pop("mapping", {}), state.get("controls", {})

@@ -50,6 +50,9 @@ ANALYSES: dict[AnalysisName, Analysis[Any, Any]] = {
 }
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 Files = dict[str, Sha256]
+Controls = dict[str, JsonValue]
+STUDY_SCOPES = ("filters-", "design-")
+_LONGEST_NAME = 100
 
 
 class StudyFiles(Params):
@@ -88,16 +91,49 @@ class Request(Params):
         return read_study(named, self.study.reading).dataset
 
 
+class Form(Params):
+    """A page's settings as a run began.
+
+    Attributes:
+        scopes: The beginnings of the ids of the controls that bear on it.
+        resets: The controls that go back to their defaults when its result arrives.
+    """
+
+    page: str = ""
+    controls: Controls = Field(default_factory=dict)
+    scopes: tuple[str, ...] = ()
+    resets: tuple[str, ...] = ()
+
+
 class Slot(Params):
     """An analysis's last result, any run under way, and why the last run failed.
 
-    `view` holds the thresholds that the result was shown at when the project was downloaded.
+    Attributes:
+        view: The thresholds that the result is shown at.
+        made_by: The version of TaxaLoom that made the result.
+        kept: The result's tables and report as a ZIP, which a later version shows in its place.
+        remade_from: The version that first made it, if that kept no such file.
     """
 
     finished: Request | None = None
     pending: Request | None = None
     error: str | None = None
     view: dict[str, JsonValue] = Field(default_factory=dict)
+    form: Form = Form()
+    pending_form: Form = Form()
+    made_by: str = ""
+    kept: Sha256 | None = None
+    remade_from: str = ""
+
+
+class Step(Params):
+    """What something replaced, so that it can be put back. `label` says what happened."""
+
+    label: str
+    study: StudyFiles | None = None
+    analyses: dict[AnalysisName, Slot] = Field(default_factory=dict)
+    attachments: dict[str, Files] = Field(default_factory=dict)
+    form: Form = Form()
 
 
 class State(Params):
@@ -106,7 +142,7 @@ class State(Params):
     Attributes:
         attachments: Other files, such as models, by kind.
         mappings: The corrections to how taxa are matched, for each pair of a study and a model.
-        controls: The values of the page's controls, by id.
+        controls: Every setting that the user has chosen, by its control's id.
         cache_tags: The `study_tag` of every study that it has had.
     """
 
@@ -116,7 +152,9 @@ class State(Params):
     analyses: dict[AnalysisName, Slot] = Field(default_factory=dict)
     attachments: dict[str, Files] = Field(default_factory=dict)
     mappings: dict[str, dict[str, str]] = Field(default_factory=dict)
-    controls: dict[str, JsonValue] = Field(default_factory=dict)
+    controls: Controls = Field(default_factory=dict)
+    undo: tuple[Step, ...] = ()
+    redo: tuple[Step, ...] = ()
     cache_tags: tuple[Sha256, ...] = ()
 
     @classmethod
@@ -134,20 +172,39 @@ class State(Params):
         slot = self.slot(analysis).model_copy(update=changes)
         return self.model_copy(update={"analyses": self.analyses | {analysis: slot}})
 
+    def form(self, *scopes: str, page: str = "", resets: tuple[str, ...] = ()) -> Form:
+        own = {name: value for name, value in self.controls.items() if name.startswith(scopes)}
+        return Form(page=page, controls=own, scopes=scopes, resets=resets)
+
+    @property
+    def title(self) -> str:
+        """Its name or, until it is given one, its first file's."""
+        first = next(iter(self.study.files), "") if self.study else ""
+        name = str(self.controls.get("project-name") or "").strip()
+        return (name or first or "Untitled project")[:_LONGEST_NAME]
+
+    @property
+    def _parts(self) -> "list[State | Step]":
+        return [self, *self.undo, *self.redo]
+
     @property
     def requests(self) -> list[Request]:
-        return [r for slot in self.analyses.values() for r in (slot.finished, slot.pending) if r]
+        slots = (slot for part in self._parts for slot in part.analyses.values())
+        return [request for slot in slots for request in (slot.finished, slot.pending) if request]
 
     @property
     def studies(self) -> list[StudyFiles]:
-        """The loaded study, and those that the results came from."""
-        return [study for study in (self.study, *(r.study for r in self.requests)) if study]
+        """The loaded study, those that it replaced, and those that the results came from."""
+        found = [*(part.study for part in self._parts), *(r.study for r in self.requests)]
+        return [study for study in found if study]
 
     @property
     def file_hashes(self) -> set[str]:
         """Every file that the project needs."""
-        groups = [*self.attachments.values(), *(study.files for study in self.studies)]
-        return {sha256 for files in groups for sha256 in files.values()}
+        groups = [files for part in self._parts for files in part.attachments.values()]
+        groups += [study.files for study in self.studies]
+        kept = {slot.kept for part in self._parts for slot in part.analyses.values() if slot.kept}
+        return kept | {sha256 for files in groups for sha256 in files.values()}
 
 
 def _up_to_date(state: dict[str, Any]) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from modules.shared.results import (
     serve_downloads,
     serve_notes,
 )
-from modules.shared.settings_form import Choice
+from modules.shared.settings import Choice
 from modules.shared.visibility import serve_flag, shown_if
 from modules.shared.workspace import present
 
@@ -91,12 +91,18 @@ def explanation_ui() -> TagChild:
 
 @module.server
 def model_server(
-    inputs: Inputs, outputs: Outputs, _session: Session, current: Callable[[], Shelved | None]
+    _inputs: Inputs,
+    outputs: Outputs,
+    _session: Session,
+    current: Callable[[], Shelved | None],
+    is_current: Callable[[], bool],
 ) -> None:
     """Serve `accuracy_ui` and `explanation_ui`, which share an id."""
     shown, minus, across, up, kind = (
-        Choice(inputs, name) for name in ("shown", "minus", "across", "up", "kind")
+        Choice(name) for name in ("shown", "minus", "across", "up", "kind")
     )
+
+    measure = Choice("measure", MEASURE_TITLES)
 
     @reactive.calc
     def model() -> Model:
@@ -111,13 +117,11 @@ def model_server(
 
     @reactive.effect(priority=4)
     def _offer_choices() -> None:
-        shown.offer(
-            {str(k): v for k, v in CLASSIFIERS.items()}, model().about.classifier, keep=False
-        )
+        shown.offer({str(k): v for k, v in CLASSIFIERS.items()}, model().about.classifier)
         kind.offer({name: name for name in (OVERALL, *model().types)})
         taxa = {f"taxon {number}": model().labels[number] for number in model().informative}
         for choice, default in zip((across, up), taxa, strict=False):
-            choice.offer(taxa, default, keep=False)
+            choice.offer(taxa, default)
 
     @reactive.effect(priority=3)
     def _offer_comparisons() -> None:
@@ -144,7 +148,7 @@ def model_server(
     section_server("boundary", lambda: cards.boundary_section(model(), *pair()))
     section_server(
         "perturbation",
-        lambda: cards.perturbation_section(model(), inputs.measure(), kind() or OVERALL),
+        lambda: cards.perturbation_section(model(), present(measure()), kind() or OVERALL),
     )
     section_server("map", lambda: cards.map_section(model()))
-    serve_downloads(outputs, bundle, [*_FILES, "perturbation.csv"])
+    serve_downloads(outputs, bundle, [*_FILES, "perturbation.csv"], is_current)

@@ -31,7 +31,8 @@ from modules.shared.results import (
     serve_downloads,
     serve_notes,
 )
-from modules.shared.settings_form import at_thresholds, controls
+from modules.shared.settings import Setting, at_thresholds
+from modules.shared.settings_form import controls
 from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace, present
 
@@ -108,12 +109,14 @@ def new_samples_server(
     workspace: Workspace,
     shelf: Shelf,
     is_open: Callable[[], bool],
+    is_current: Callable[[], bool],
 ) -> None:
     project = workspace.project
     reader: Job[Dataset] = Job()
     job: Job[Classification] = Job()
     retraining: Job[Training] = Job()
-    mappings = reactive.Value(project.state.mappings)
+    mappings = workspace.watch(lambda state: state.mappings)
+    has_classified = Setting("has_classified", False)
 
     download: Job[Contents] = Job()
     read = restore_and_keep(
@@ -133,7 +136,7 @@ def new_samples_server(
     @reactive.effect
     @reactive.event(inputs.loaded)
     def _use_the_loaded_study() -> None:
-        reader.forget()
+        reader.error.set(None)
         project.attach("new samples", {}, {})
 
     @reactive.calc
@@ -168,8 +171,7 @@ def new_samples_server(
 
     def keep(mapping: dict[str, str]) -> None:
         others = {key: own for key, own in mappings().items() if key not in (UNPAIRED, pairing())}
-        mappings.set(others | ({pairing(): mapping} if mapping else {}))
-        project.change(mappings=mappings())
+        project.change(mappings=others | ({pairing(): mapping} if mapping else {}))
 
     @reactive.effect
     @reactive.event(inputs.reset)
@@ -186,6 +188,8 @@ def new_samples_server(
         dataset, model = present(samples()), present(shelf.current()).model
         asked = filters() | {"mapping": edits()}
         if is_open():
+            has_classified.choose(True)
+        if has_classified() and not reader.running():
             job.in_thread(lambda: classify(dataset, model, ClassifyParams.checked(asked)))
 
     @reactive.effect
@@ -194,7 +198,7 @@ def new_samples_server(
         is_the_study = result is not None and reader.result() is None
         workspace.state_types.set(present(result).assignments["cst"] if is_the_study else None)
 
-    view, mistake = at_thresholds(job.result, inputs, Doubt)
+    view, mistake = at_thresholds(job.result, Doubt)
 
     @render.text
     def source() -> str:
@@ -267,10 +271,10 @@ def new_samples_server(
     @reactive.effect
     @reactive.event(retraining.result)
     def _keep() -> None:
-        shelf.add_training(present(retraining.result()))
+        shelf.add_training(present(retraining.result()), use=True)
 
     serve_notes(outputs, lambda: present(job.result()).notes)
     announce_result(outputs, job.result)
     section_server("counts", lambda: cards.counts_section(view()))
     section_server("overlay", lambda: cards.overlay_section(present(job.result())))
-    serve_downloads(outputs, lambda: cards.classification_bundle(view()), [*_FILES])
+    serve_downloads(outputs, lambda: cards.classification_bundle(view()), [*_FILES], is_current)

@@ -21,6 +21,7 @@ from modules.shared.elements import card, example_button, tabs
 from modules.shared.pages import Page
 from modules.shared.results import output_plot, render_plot
 from modules.shared.run_panel import Readiness, advanced, analysis_page, run_buttons, run_panel
+from modules.shared.settings import remember_tab
 from modules.shared.visibility import announce_result, once_there_is_a_result, serve_flag, shown_if
 from modules.shared.workspace import Workspace, present
 
@@ -58,14 +59,19 @@ def state_types_ui() -> TagChild:
 def state_types_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> None:
-    shelf = Shelf(inputs, outputs, workspace.project)
+    shelf = Shelf(inputs, outputs, workspace, lambda: ui.update_navset("tab", _CLASSIFY))
+    remember_tab(inputs)
 
-    def superseded() -> bool:
-        entry = shelf.current()
-        is_latest = (
-            entry is not None and entry.training is not None and entry.training is job.result()
-        )
-        return entry is not None and (not is_latest or inputs.tab() == _CLASSIFY)
+    def is_latest() -> bool:
+        training = present(shelf.current()).training
+        return training is not None and training is panel.result()
+
+    def is_current() -> bool:
+        """A loaded model is of no study. One trained here must be of this one."""
+        if is_latest():
+            return workspace.is_current["cst train"]()
+        training = present(shelf.current()).training
+        return training is None or training.source.inputs == workspace.dataset().inputs
 
     examples = tags.div(
         tags.p("Or try a study that has types:"),
@@ -73,49 +79,51 @@ def state_types_server(
         example_button(VAGINAL, "Vaginal (download)", "btn btn-outline-primary"),
         class_="examples",
     )
-    job = run_panel(
+    panel = run_panel(
         inputs,
         outputs,
         workspace,
         page=PAGE.title,
         analysis="cst train",
-        params=training_form(inputs, workspace),
+        params=training_form(workspace),
         check=_check,
         empty=(
             "A classifier of community state types will appear here",
             "It learns the types in your study, shows why it decides, and types new samples.",
             examples,
         ),
-        superseded=superseded,
+        superseded=lambda: shelf.current() is not None and not is_latest(),
+        resets=("cst-model",),
+        on_finish=lambda: ui.update_navset("tab", _ACCURACY),
     )
 
-    @reactive.effect
-    @reactive.event(job.result)
+    @reactive.effect(priority=4)
+    @reactive.event(panel.result)
     def _keep() -> None:
-        shelf.add_training(present(job.result()))
-        ui.update_navset("tab", _ACCURACY)
+        shelf.add_training(panel.result())
 
     @reactive.effect
     def _offer_tabs() -> None:
         entry = present(shelf.current())
         for tab in (_ACCURACY, _WHY):
             ui.update_nav_panel("tab", tab, "show" if isinstance(entry.model, Model) else "hide")
-        if entry.training is None:
+        if not isinstance(entry.model, Model):
             ui.update_navset("tab", _CLASSIFY)
 
-    serve_flag(outputs, "training", job.running)
+    serve_flag(outputs, "training", panel.job.running)
 
     @render_plot
     def live_loss() -> go.Figure:
-        return loss_figure(max((step.curve for step in job.progress()), key=len, default=()))
+        return loss_figure(max((step.curve for step in panel.job.progress()), key=len, default=()))
 
     announce_result(outputs, shelf.current)
-    model_server("model", shelf.current)
+    model_server("model", shelf.current, is_current)
     new_samples_server(
         "new",
         workspace,
         shelf,
         lambda: workspace.page() == PAGE.title and inputs.tab() == _CLASSIFY,
+        is_current,
     )
 
 

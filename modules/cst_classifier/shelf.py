@@ -1,6 +1,6 @@
 """The models that one visitor has trained or loaded, and the one in use."""
 
-import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,12 +14,13 @@ from core.cst.model_file import model_bytes
 from core.cst.training import Training
 from core.cst.valencia import Centroids
 from core.io.array_file import FILE_NAME
-from core.projects.project import Contents, Project
+from core.projects.project import Contents
+from core.report.output import sha256_of
 from core.runtime.examples import EXAMPLES, VALENCIA, example_files
 from modules.shared.elements import QUIET_BUTTON, file_button, uploaded
 from modules.shared.job import Job
-from modules.shared.settings_form import Choice
-from modules.shared.workspace import present
+from modules.shared.settings import Choice
+from modules.shared.workspace import Workspace, present
 
 MODELS = "models"
 
@@ -59,62 +60,76 @@ def _open(files: Contents | None) -> _Opened:
 class Shelf:
     """Serves `shelf_controls`, the select `model` and the output `loading`."""
 
-    def __init__(self, inputs: Inputs, outputs: Outputs, project: Project) -> None:
+    def __init__(
+        self, inputs: Inputs, outputs: Outputs, workspace: Workspace, on_load: Callable[[], None]
+    ) -> None:
         self._held: reactive.Value[dict[str, Shelved]] = reactive.Value({})
-        self._choice, self._project = Choice(inputs, "model"), project
+        self._choice, self._project = Choice("model"), workspace.project
+        self._trained: reactive.Value[str | None] = reactive.Value(None)
+        kept = workspace.watch(lambda state: state.attachments.get(MODELS, {}))
+        restoring: Job[_Opened] = Job()
         job: Job[_Opened] = Job()
 
         @reactive.effect
+        def _follow_the_project() -> None:
+            files = kept()
+            with reactive.isolate():
+                if new := {name: own for name, own in files.items() if own not in self._held()}:
+                    restoring.read(self._project, partial(_open, self._project.contents(new)))
+
+        @reactive.effect(priority=4)
+        @reactive.event(restoring.result)
         def _restore() -> None:
-            if files := project.attached(MODELS):
-                with reactive.isolate():
-                    job.read(project, partial(_open, files))
+            self._add_loaded(present(restoring.result()))
+
+        @reactive.effect(priority=3)
+        def _offer() -> None:
+            held, places = self._held(), enumerate(kept().values(), start=1)
+            titles = {key: f"{n}. {held[key].model.name}" for n, key in places if key in held}
+            self._choice.offer(titles, self._trained() or next(reversed(titles), None))
 
         @reactive.effect
         @reactive.event(inputs.model_file)
         def _upload() -> None:
-            job.read(project, partial(_open, uploaded(inputs.model_file())))
+            job.read(self._project, partial(_open, uploaded(inputs.model_file())))
 
         @reactive.effect
         @reactive.event(inputs.valencia)
         def _download() -> None:
-            job.read(project, partial(_open, None))
+            job.read(self._project, partial(_open, None))
 
-        @reactive.effect
+        @reactive.effect(priority=4)
         @reactive.event(job.result)
-        def _keep() -> None:
-            opened = present(job.result())
-            for model, (name, file) in zip(opened.models, opened.files.items(), strict=True):
-                self._add(Shelved(model), name, model.files[name], file)
+        def _use_the_upload() -> None:
+            self._choice.choose(self._add_loaded(present(job.result())))
+            on_load()
 
         @outputs
         @render.ui
         def loading() -> Tag | None:
-            return job.reading_notice()
+            return job.reading_notice() or restoring.reading_notice()
 
-    def add_training(self, training: Training) -> None:
+    def add_training(self, training: Training, *, use: bool = False) -> None:
+        """The page's last training is in use until another model is chosen."""
         content = model_bytes(training.model)
         self._add(
-            Shelved(training.model, training),
-            FILE_NAME,
-            hashlib.sha256(content).hexdigest(),
-            content,
+            Shelved(training.model, training), FILE_NAME, sha256 := sha256_of(content), content
         )
+        (self._choice.choose if use else self._trained.set)(sha256)
 
     def current(self) -> Shelved | None:
         return self._held().get(self._choice() or "")
 
+    def _add_loaded(self, opened: _Opened) -> str:
+        for model, (name, file) in zip(opened.models, opened.files.items(), strict=True):
+            self._add(Shelved(model), name, sha256 := model.files[name], file)
+        return sha256
+
     def _add(self, entry: Shelved, name: str, sha256: str, file: Path | bytes) -> None:
-        """Keep a model in the project, and put it in use."""
+        with reactive.isolate():
+            held = self._held()
+        self._held.set(held | {sha256: entry if entry.training else held.get(sha256, entry)})
         kept = self._project.state.attachments.get(MODELS, {})
         if sha256 not in kept.values():
             name = f"{len(kept) + 1}-{name}" if name in kept else name
-            kept = kept | {name: sha256}
-            self._project.attach(MODELS, kept, {name: file})
-        with reactive.isolate():
-            held = self._held()
-        held = held | {sha256: entry if entry.training else held.get(sha256, entry)}
-        self._held.set(held)
-        places = enumerate(kept.values(), start=1)
-        titles = {key: f"{number}. {held[key].model.name}" for number, key in places if key in held}
-        self._choice.offer(titles, sha256, keep=False)
+            self._project.attach(MODELS, kept | {name: sha256}, {name: file})

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 
 from htmltools import TagChild, TagList
-from shiny import Inputs, reactive, ui
+from shiny import reactive, ui
 
 from core.cst.plan import likely_types, part_columns, type_columns, usual_split
 from core.cst.settings import CLASSIFIERS, FitParams, TrainParams
 from core.cst.split import SPLITS
 from modules.shared.elements import term
 from modules.shared.run_panel import seed_control
-from modules.shared.settings_form import Choice, controls, typed_values
+from modules.shared.settings import Choice, Setting, Settings
+from modules.shared.settings_form import controls
 from modules.shared.workspace import Workspace
 
 
@@ -41,27 +42,26 @@ def advanced_controls() -> list[TagChild]:
     ]
 
 
-def training_form(inputs: Inputs, workspace: Workspace) -> Callable[[], TrainParams]:
+def training_form(workspace: Workspace) -> Callable[[], TrainParams]:
     """Serve both sets of controls, and return their reader."""
-    label, split = Choice(inputs, "label"), Choice(inputs, "split")
+    label, split = Choice("label"), Choice("split")
+    types, name, fitting = Setting("types", None), Setting("name", ""), Settings(FitParams)
 
     @reactive.effect(priority=4)
     def _offer_columns() -> None:
         metadata = workspace.dataset().metadata
         columns = {name: name for name in type_columns(metadata)}
-        label.offer({"": "Define them by k-means"} | columns, likely_types(metadata), keep=False)
+        label.offer({"": "Define them by k-means"} | columns, likely_types(metadata))
         given = {name: f"As the column “{name}” says" for name in part_columns(metadata)}
-        split.offer(given | {name: name for name in SPLITS}, usual_split(metadata), keep=False)
+        split.offer(given | {name: name for name in SPLITS}, usual_split(metadata))
 
     def params() -> TrainParams:
         chosen = {
             "label": label(),
-            "types": None if label() else inputs.types(),
+            "types": None if label() else types(),
             "split": split(),
-            "name": inputs.name().strip() or None,
+            "name": name().strip() or None,
         }
-        return TrainParams.checked(
-            workspace.settings(TrainParams) | typed_values(inputs, FitParams) | chosen
-        )
+        return TrainParams.checked(workspace.settings(TrainParams) | fitting() | chosen)
 
     return params

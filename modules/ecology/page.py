@@ -23,14 +23,8 @@ from modules.shared.run_panel import (
     run_panel,
     seed_control,
 )
-from modules.shared.settings_form import (
-    Choice,
-    Several,
-    column_control,
-    controls,
-    several_control,
-    typed_values,
-)
+from modules.shared.settings import Choice, Settings, Several
+from modules.shared.settings_form import column_control, controls, several_control
 from modules.shared.workspace import Workspace
 
 _COLUMNS = ("treatment", "treatments", "properties", "by")
@@ -79,10 +73,9 @@ def _tab_server(
     inputs: Inputs, outputs: Outputs, _session: Session, method: EcologyMethod, workspace: Workspace
 ) -> None:
     fields = method.params.model_fields
-    one = {
-        name: Choice(inputs, name) for name in _COLUMNS if name in fields and name not in _SEVERAL
-    }
-    several = {name: Several(inputs, name) for name in _SEVERAL if name in fields}
+    one = {name: Choice(name) for name in _COLUMNS if name in fields and name not in _SEVERAL}
+    typed = Settings(method.params, only=_folded_settings(method.params))
+    several = {name: Several(name) for name in _SEVERAL if name in fields}
 
     @reactive.effect(priority=4)
     def _offer_columns() -> None:
@@ -90,7 +83,7 @@ def _tab_server(
         named = {name: name for name in groups}
         one["by"].offer({"": "No split"} | named)
         if "treatment" in one:
-            one["treatment"].offer(named or {"": "No metadata"}, outcome, keep=False)
+            one["treatment"].offer(named or {"": "No metadata"}, outcome)
         for name, control in several.items():
             control.offer(groups, [outcome] if outcome and name == "treatments" else [])
 
@@ -101,14 +94,13 @@ def _tab_server(
             raise InputError(
                 "Choose a treatment. If there is none, add a metadata file on the Data page."
             )
-        typed = typed_values(inputs, method.params, only=_folded_settings(method.params))
-        return method.params.checked(workspace.settings(method.params) | chosen | typed)
+        return method.params.checked(workspace.settings(method.params) | chosen | typed())
 
     def check(dataset: Dataset, asked: Params) -> Readiness:
         strata = method.plan(dataset, asked)
         return Readiness(strata.description, strata.warnings, list(strata.parts))
 
-    job = run_panel(
+    panel = run_panel(
         inputs,
         outputs,
         workspace,
@@ -118,7 +110,7 @@ def _tab_server(
         check=check,
         empty=(f"{method.title}: the result will appear here", method.about),
     )
-    serve_results(inputs, outputs, method, job.result)
+    serve_results(outputs, method, panel.result)
 
 
 PAGES = [

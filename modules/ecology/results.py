@@ -25,14 +25,17 @@ from modules.shared.results import (
     serve_downloads,
     serve_notes,
 )
-from modules.shared.settings_form import Choice
+from modules.shared.settings import Choice
 from modules.shared.visibility import announce_result, once_there_is_a_result, serve_flag, shown_if
 from modules.shared.workspace import present
+
+_COLOURS = {MODULE: "Module", "favours": "Treatment favoured"}
 
 
 def _files(method: EcologyMethod) -> dict[str, str]:
     return {
-        f"{name}.csv": f"{title} (CSV)" for name, title in FILES[method.name].items()
+        f"{name}.csv": f"{title} (CSV), for all strata"
+        for name, title in FILES[method.name].items()
     } | WHOLE_RESULT
 
 
@@ -51,12 +54,11 @@ def results_ui(method: EcologyMethod) -> Tag:
 
 
 def serve_results(
-    inputs: Inputs,
     outputs: Outputs,
     method: EcologyMethod,
     latest: Callable[[], Ecology[Any] | None],
 ) -> None:
-    stratum, cards = Choice(inputs, "stratum"), CARDS[method.name]
+    stratum, cards = Choice("stratum"), CARDS[method.name]
 
     @reactive.effect(priority=4)
     def _offer_strata() -> None:
@@ -97,9 +99,7 @@ def serve_results(
 
 @module.ui
 def _network_ui(links: list[Tag]) -> Tag:
-    colours = ui.input_select(
-        "colour_by", "Colour by", {MODULE: "Module", "favours": "Treatment favoured"}
-    )
+    colours = ui.input_select("colour_by", "Colour by", _COLOURS)
     return card(
         NETWORK.title,
         ui.output_text("summary", container=tags.p),
@@ -112,7 +112,8 @@ def _network_ui(links: list[Tag]) -> Tag:
 def _network_server(
     inputs: Inputs, outputs: Outputs, session: Session, part: Callable[[], Modules]
 ) -> None:
-    scene = reactive.calc(lambda: modules_scene(part(), inputs.colour_by()))
+    colour_by = Choice("colour_by", _COLOURS)
+    scene = reactive.calc(lambda: modules_scene(part(), present(colour_by())))
     labels = reactive.calc(lambda: part().taxa["label"].tolist())
 
     def about(taxa: tuple[int, ...]) -> list[tuple[str, str]]:

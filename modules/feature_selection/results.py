@@ -23,7 +23,8 @@ from modules.shared.results import (
     serve_downloads,
     serve_notes,
 )
-from modules.shared.settings_form import Choice, at_thresholds, controls
+from modules.shared.settings import Choice, at_thresholds, remember_tab
+from modules.shared.settings_form import controls
 from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import present
 
@@ -109,9 +110,10 @@ def selection_results_server(
     inputs: Inputs, outputs: Outputs, _session: Session, latest: Callable[[], KeyTaxa | None]
 ) -> None:
     announce_result(outputs, latest)
-    found_in = Choice(inputs, "found_in")
+    found_in = Choice("found_in")
+    remember_tab(inputs)
 
-    view, mistake = at_thresholds(latest, inputs, Thresholds)
+    view, mistake = at_thresholds(latest, Thresholds)
 
     @render.ui
     def problem() -> Tag | None:

@@ -27,6 +27,7 @@ from modules.shared.run_panel import (
     run_panel,
     seed_control,
 )
+from modules.shared.settings import Settings
 from modules.shared.settings_form import controls
 from modules.shared.workspace import Workspace
 
@@ -63,11 +64,11 @@ def selection_sidebar_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> Callable[[], KeyTaxa | None]:
     """Return the latest result."""
-    outcome = outcome_form(inputs, outputs, workspace, "Key taxa need")
-    methods = method_form(inputs)
+    outcome = outcome_form(outputs, workspace, "Key taxa need")
+    methods, counts = method_form(), Settings(SelectParams, only=_REPEATS)
 
     def params() -> SelectParams:
-        repeats = {name: inputs[name]() or 0 for name in _REPEATS}
+        repeats = {name: count or 0 for name, count in counts().items()}
         return SelectParams.checked(
             workspace.settings(SelectParams) | outcome() | methods() | repeats
         )

@@ -73,7 +73,13 @@ def new_samples_server(
     job: Job[NewPredictions] = Job()
     project = workspace.project
     restore_and_keep(
-        project, UPLOADED_MODEL, inputs.model_file, uploaded, _read_model, lambda m: m.files
+        project,
+        UPLOADED_MODEL,
+        inputs.model_file,
+        uploaded,
+        _read_model,
+        lambda m: m.files,
+        lambda: ui.update_navset("tab", tab),
     )
     restore_and_keep(
         project, _SAMPLES, inputs.new_files, samples, _read_samples, lambda d: d.inputs
@@ -82,20 +88,14 @@ def new_samples_server(
     @reactive.effect
     @reactive.event(inputs.run)
     def _prefer_the_new_model() -> None:
-        uploaded.forget()
         project.attach(UPLOADED_MODEL, {}, {})
-
-    @reactive.effect
-    @reactive.event(uploaded.result)
-    def _open_the_tab() -> None:
-        ui.update_navset("tab", tab)
 
     @reactive.calc
     def model() -> OutcomeModel | None:
         made = latest()
         return uploaded.result() or (made.model if made else None)
 
-    @reactive.effect
+    @reactive.effect(priority=1)
     def _apply() -> None:
         in_use, dataset = model(), samples.result()
         job.forget()
@@ -122,7 +122,9 @@ def new_samples_server(
     def samples_status() -> Tag | None:
         return samples.reading_notice() or job.reading_notice()
 
-    _predictions_server("new", job.result)
+    _predictions_server(
+        "new", job.result, lambda: bool(uploaded.result()) or workspace.is_current["predict"]()
+    )
     return model
 
 
@@ -140,8 +142,11 @@ def _predictions_server(
     outputs: Outputs,
     _session: Session,
     latest: Callable[[], NewPredictions | None],
+    is_current: Callable[[], bool],
 ) -> None:
     serve_notes(outputs, lambda: present(latest()).notes)
     announce_result(outputs, latest)
     section_server("table", lambda: cards.new_predictions_section(present(latest())))
-    serve_downloads(outputs, lambda: cards.new_predictions_bundle(present(latest())), [*_FILES])
+    serve_downloads(
+        outputs, lambda: cards.new_predictions_bundle(present(latest())), [*_FILES], is_current
+    )

@@ -17,7 +17,7 @@ from modules.prediction.new_samples import (
     new_samples_server,
     new_samples_ui,
 )
-from modules.prediction.results import result_tabs, serve_results
+from modules.prediction.results import SCORES, result_tabs, serve_results
 from modules.shared.elements import tabs
 from modules.shared.outcome_form import outcome_controls, outcome_form
 from modules.shared.pages import Page
@@ -30,14 +30,8 @@ from modules.shared.run_panel import (
     run_panel,
     seed_control,
 )
-from modules.shared.settings_form import (
-    Choice,
-    Several,
-    column_control,
-    controls,
-    several_control,
-    typed_values,
-)
+from modules.shared.settings import Choice, Settings, Several, remember_tab
+from modules.shared.settings_form import column_control, controls, several_control
 from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace
 
@@ -139,9 +133,14 @@ def prediction_ui() -> TagChild:
 def prediction_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> None:
-    outcome = outcome_form(inputs, outputs, workspace, "A prediction needs", any_kind=True)
-    group, within = Choice(inputs, "group"), Choice(inputs, "augment_within")
-    metadata, ranks = Several(inputs, "metadata"), Several(inputs, "search_ranks")
+    outcome = outcome_form(outputs, workspace, "A prediction needs", any_kind=True)
+    group, within = Choice("group"), Choice("augment_within")
+    metadata, ranks = Several("metadata"), Several("search_ranks")
+    plain, models = (
+        Settings(PredictParams, only=_PLAIN),
+        Several("search_models", MODELS, ["forest"]),
+    )
+    remember_tab(inputs)
 
     @reactive.effect(priority=4)
     def _offer_columns() -> None:
@@ -154,11 +153,11 @@ def prediction_server(
         repeated = {
             name: name for name in study.metadata.columns if has_repeats(study.metadata[name])
         }
-        group.offer({"": "Subject"} | repeated, keep=False)
+        group.offer({"": "Subject"} | repeated)
         ranks.offer(possible_ranks(study), usual_ranks(study, None))
 
     def params() -> PredictParams:
-        typed = typed_values(inputs, PredictParams, only=_PLAIN)
+        typed = plain()
         chosen: dict[str, object] = {
             "group": group(),
             "metadata": metadata(),
@@ -167,11 +166,11 @@ def prediction_server(
         if typed["search"]:
             chosen |= {
                 "search_ranks": ranks(),
-                "search_models": inputs.search_models() or ["forest"],
+                "search_models": models() or ["forest"],
             }
         return PredictParams.checked(workspace.settings(PredictParams) | outcome() | typed | chosen)
 
-    job = run_panel(
+    panel = run_panel(
         inputs,
         outputs,
         workspace,
@@ -183,11 +182,13 @@ def prediction_server(
             "How well your outcome can be predicted will appear here",
             "Scores on samples that the model never saw, beside chance and beside cheap metadata.",
         ),
-        superseded=lambda: model() is not None and inputs.tab() == _NEW_SAMPLES,
+        superseded=lambda: model() is not None and inputs.tab() == _NEW_SAMPLES and is_uploaded(),
+        on_finish=lambda: ui.update_navset("tab", SCORES),
     )
-    model = new_samples_server(inputs, outputs, workspace, job.result, _NEW_SAMPLES)
+    model = new_samples_server(inputs, outputs, workspace, panel.result, _NEW_SAMPLES)
+    is_uploaded = workspace.watch(lambda state: bool(state.attachments.get(UPLOADED_MODEL)))
     announce_result(outputs, model)
-    serve_results(outputs, job.result, lambda: model() is not None)
+    serve_results(outputs, panel.result, lambda: model() is not None)
 
 
 PAGE = Page(

@@ -41,7 +41,7 @@ _MEANINGS = {
     "RMSE": "The typical error, in the outcome's own unit.",
     "MAPE (%)": "The mean error, as a percentage of the true value.",
 }
-_SCORES, _INPUTS, _NETWORK, _SEARCH = "Scores", "Inputs", "Uncertainty", "Model selection"
+SCORES, _INPUTS, _NETWORK, _SEARCH = "Scores", "Inputs", "Uncertainty", "Model selection"
 
 
 def result_tabs() -> dict[str, TagChild]:
@@ -51,7 +51,7 @@ def result_tabs() -> dict[str, TagChild]:
         class_="pair",
     )
     return {
-        _SCORES: [
+        SCORES: [
             ui.output_ui("caution"),
             section_ui("verdict", "Can it be predicted?", 210, *download_links(_FILES)),
             section_ui("scores", "Scores"),
@@ -98,18 +98,13 @@ def serve_results(
             return
         found = latest()
         shown = {
-            _SCORES: found,
+            SCORES: found,
             _INPUTS: found,
             _NETWORK: found and found.samplings,
             _SEARCH: found and found.search,
         }
         for tab, is_shown in shown.items():
             ui.update_nav_panel("tab", tab, "show" if is_shown else "hide")
-
-    @reactive.effect
-    @reactive.event(latest)
-    def _open_the_scores() -> None:
-        ui.update_navset("tab", _SCORES)
 
     serve_flag(outputs, "has_classes", lambda: result().target.classes)
     serve_flag(outputs, "has_number", lambda: not result().target.classes)

@@ -3,7 +3,7 @@
 from importlib.resources import files
 from pathlib import Path
 
-from htmltools import Tag, TagList, tags
+from htmltools import Tag, TagChild, TagList, tags
 from shiny import ui
 
 from core.io.limits import MAX_FILE_BYTES
@@ -16,7 +16,7 @@ STATIC_FOLDERS: dict[str, str | Path] = {
 }
 
 
-def page_head() -> TagList:
+def page_head(*more: TagChild) -> TagList:
     """Link the styles and scripts, and make room for a notice about the project."""
     return TagList(
         ui.head_content(
@@ -25,10 +25,11 @@ def page_head() -> TagList:
             tags.meta(name="max-file-bytes", content=str(MAX_FILE_BYTES)),
             *(
                 tags.script(src=f"www/{name}.js", defer="")
-                for name in ("controls", "plots", "network", "project")
+                for name in ("controls", "plots", "network", "project", "settings")
             ),
         ),
         tags.div(id="project-notice", class_="alert alert-warning", role="alert", hidden=""),
+        *more,
         ui.busy_indicators.use(spinners=False, fade=False),
     )
 

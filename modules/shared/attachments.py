@@ -11,6 +11,7 @@ from core.projects.project import Contents, Project
 from core.projects.state import Files
 from modules.shared.elements import uploaded
 from modules.shared.job import Job
+from modules.shared.project_view import ProjectView
 
 R = TypeVar("R")
 
@@ -22,31 +23,38 @@ def restore_and_keep(
     job: Job[R],
     read: Callable[[Contents], R],
     hashes: Callable[[R], Files],
+    on_upload: Callable[[], None] = lambda: None,
 ) -> Callable[[Contents], None]:
-    """Have `job` read what the project holds of a kind, and then each upload, which replaces it.
+    """Have `job` read what the project holds of a kind, and each upload, which then replaces it.
 
     Return a way to give it other files in place of an upload.
     """
-    given: dict[str, Contents] = {}
+    kept = ProjectView.current().watch(lambda state: state.attachments.get(kind, {}))
+    given: list[Contents] = []
 
     def start(files: Contents) -> None:
-        given[kind] = files
+        given[:] = [files]
         job.read(project, partial(read, files))
 
-    @reactive.effect
-    def _restore() -> None:
-        if files := project.attached(kind):
-            with reactive.isolate():
-                start(files)
+    @reactive.effect(priority=15)
+    def _follow_the_project() -> None:
+        files = kept()
+        with reactive.isolate():
+            if not files:
+                job.forget()
+            elif (result := job.result()) is None or hashes(result) != files:
+                given.clear()
+                job.read(project, partial(read, project.contents(files)))
 
     @reactive.effect
     @reactive.event(upload)
     def _read_the_upload() -> None:
         start(uploaded(upload()))
 
-    @reactive.effect
+    @reactive.effect(priority=8)
     def _keep() -> None:
-        if (result := job.result()) is not None:
-            project.attach(kind, hashes(result), given[kind])
+        if (result := job.result()) is not None and given:
+            project.attach(kind, hashes(result), given.pop())
+            on_upload()
 
     return start

@@ -66,8 +66,12 @@ def file_button(input_id: str, label: str, style: str, *, multiple: bool = True)
 
 
 def uploaded(files: Iterable[FileInfo]) -> dict[str, Path]:
-    """Return where the files of a `file_button` were put, by name."""
-    return {file["name"]: Path(file["datapath"]) for file in files}
+    """Return where the files of a `file_button` were put, by name. Namesakes are numbered."""
+    found: dict[str, Path] = {}
+    for number, file in enumerate(files, start=1):
+        name = file["name"]
+        found[f"{number}-{name}" if name in found else name] = Path(file["datapath"])
+    return found
 
 
 def menu(label: str, *items: TagChild, style: str = QUIET_BUTTON) -> Tag:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from htmltools import Tag, tags
 from shiny import reactive
@@ -29,7 +29,7 @@ class Job(Generic[R]):
     def __init__(self) -> None:
         self.result: reactive.Value[R | None] = reactive.Value(None)
         self.error: reactive.Value[Exception | None] = reactive.Value(None)
-        self._status = Status()
+        self._status, self._is_slow = Status(), False
 
         async def attempt(work: Callable[[], Awaitable[R]]) -> R | Exception:
             try:
@@ -39,6 +39,7 @@ class Job(Generic[R]):
 
         self._task = reactive.ExtendedTask(attempt)
         require_active_session(None).on_ended(self.cancel)
+        _jobs().append(self)
 
         @reactive.effect(priority=10)
         def _settle() -> None:
@@ -54,19 +55,28 @@ class Job(Generic[R]):
         """Start work that takes a moment on data that this process holds."""
         self.follow(lambda: asyncio.to_thread(work), Status())
 
-    def in_worker(self, project: Project, work: Callable[..., R], tasks: Sequence[str]) -> None:
+    def in_worker(
+        self,
+        project: Project,
+        work: Callable[..., R],
+        tasks: Sequence[str],
+        *,
+        is_slow: bool = True,
+    ) -> None:
         """Start an analysis in a process that `cancel` kills. `tasks` names its progress bars."""
         status = Status.waiting(tasks)
-        self.follow(lambda: project.board.run(work, project.owner, status), status)
+        self.follow(lambda: project.board.run(work, project.owner, status), status, is_slow=is_slow)
 
     def read(self, project: Project, work: Callable[[], R], key: str | None = None) -> None:
         """Start reading files in a process, sharing the result with requests of the same `key`."""
         self.follow(lambda: project.board.run(work, project.owner, None, "reading", key), Status())
 
-    def follow(self, work: Callable[[], Awaitable[R]], status: Status) -> None:
-        """Start any work, whose place and progress appear in `status`."""
+    def follow(
+        self, work: Callable[[], Awaitable[R]], status: Status, *, is_slow: bool = False
+    ) -> None:
+        """Start any work, whose progress appears in `status`. No report awaits slow work."""
         self.cancel()
-        self._status = status
+        self._status, self._is_slow = status, is_slow
         self.error.set(None)
         self._task.invoke(work)
 
@@ -82,8 +92,8 @@ class Job(Generic[R]):
     def running(self) -> bool:
         return self._task.status() == "running"
 
-    def cancelled(self) -> bool:
-        return self._task.status() == "cancelled"
+    def is_awaited(self) -> bool:
+        return self.running() and not self._is_slow
 
     def progress(self) -> list[Progress]:
         """Return the tasks' progress; an output that calls this refreshes while the job runs."""
@@ -107,6 +117,15 @@ class Job(Generic[R]):
         if self.running():
             return notice("info", tags.span(class_="spinner-border spinner-border-sm"), " Reading…")
         return notice("danger", str(error)) if (error := self.error()) else None
+
+
+def any_job_is_awaited() -> bool:
+    """Say whether this tab is still opening something that a report would hold."""
+    return any([job.is_awaited() for job in _jobs()])  # noqa: C419 (each must be read, to be followed)
+
+
+def _jobs() -> list[Job[Any]]:
+    return vars(require_active_session(None).root_scope()).setdefault("taxaloom_jobs", [])
 
 
 def _bar(step: Progress) -> Tag:

@@ -1,15 +1,17 @@
 """The choice of network methods, their preset and their settings."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast, get_args
 
 from htmltools import Tag, tags
-from shiny import Inputs, reactive, ui
+from shiny import reactive, ui
 
+from core.networks.method import Preset
 from core.networks.methods import DEFAULT_METHODS, METHODS
 from core.networks.plan import NetworkParams
 from modules.shared.elements import term
-from modules.shared.settings_form import controls, set_values, typed_values
+from modules.shared.settings import Choice, Settings, Several
+from modules.shared.settings_form import controls
 
 
 def method_boxes(label: str) -> Tag:
@@ -41,21 +43,24 @@ def method_settings_forms() -> list[Tag]:
     ]
 
 
-def method_form(inputs: Inputs) -> Callable[[], dict[str, Any]]:
-    """Keep the forms in step with the preset, and return a reader of all three controls."""
+def method_form() -> Callable[[], dict[str, Any]]:
+    """Return a reader of all three controls. A preset sets the defaults of each method's form."""
+    forms = {name: Settings(method.params, f"{name}_") for name, method in METHODS.items()}
+    differing = [f"{name}_{own}" for name, method in METHODS.items() for own in method.recommended]
+    preset = Choice("preset", get_args(Preset), "recommended", clears=differing)
+    usual = Several("methods", DEFAULT_METHODS, DEFAULT_METHODS)
+    more = Several("more", METHODS.keys() - DEFAULT_METHODS)
 
-    @reactive.effect
-    @reactive.event(inputs.preset, ignore_init=True)
+    @reactive.effect(priority=10)
     def _apply_preset() -> None:
         for name, method in METHODS.items():
-            preset = method.settings(inputs.preset(), {})
-            set_values(
-                method.params, f"{name}_", preset.model_dump(include=set(method.recommended))
-            )
+            values = method.settings(cast("Preset", preset()), {})
+            for own in method.recommended:
+                forms[name].each[own].default_to(getattr(values, own))
 
     def values() -> dict[str, Any]:
-        chosen = [name for name in METHODS if name in (*inputs.methods(), *inputs.more())]
-        typed = {name: typed_values(inputs, METHODS[name].params, f"{name}_") for name in chosen}
-        return {"preset": inputs.preset(), "methods": chosen, "method_settings": typed}
+        chosen = [name for name in METHODS if name in (*usual(), *more())]
+        typed = {name: forms[name]() for name in chosen}
+        return {"preset": preset(), "methods": chosen, "method_settings": typed}
 
     return values

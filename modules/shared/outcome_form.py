@@ -5,16 +5,17 @@ from typing import Any
 
 import pandas as pd
 from htmltools import TagList
-from shiny import Inputs, Outputs, reactive, ui
+from shiny import Outputs, reactive, ui
 
 from core.base.errors import InputError
 from core.preprocess.conditions import as_text, is_measurement
 from core.preprocess.groups import grouping_columns, likely_control
 from core.selection.outcome import likely_cut
 from modules.shared.elements import term
-from modules.shared.settings_form import Choice, number_input
+from modules.shared.settings import Choice, Setting
+from modules.shared.settings_form import number_input
 from modules.shared.visibility import serve_flag, shown_if
-from modules.shared.workspace import Workspace
+from modules.shared.workspace import Workspace, present
 
 _CUTS = {
     "median": "the median",
@@ -44,7 +45,6 @@ def outcome_controls() -> TagList:
 
 
 def outcome_form(
-    inputs: Inputs,
     outputs: Outputs,
     workspace: Workspace,
     who_needs: str,
@@ -56,8 +56,10 @@ def outcome_form(
     With `any_kind`, a number may stay a number, and more than two classes may stay apart.
     """
     outcome, case, control, cut, within = (
-        Choice(inputs, name) for name in ("outcome", "case", "control", "cut", "within")
+        Choice(name) for name in ("outcome", "case", "control", "cut", "within")
     )
+
+    bound = Setting("value", 0)
 
     def metadata() -> pd.DataFrame:
         return workspace.dataset().metadata
@@ -65,10 +67,16 @@ def outcome_form(
     def column() -> pd.Series | None:
         return metadata().get(outcome())
 
+    def sizes() -> pd.Series:
+        """Count each class of the outcome. A number has none."""
+        if (values := column()) is None or is_measurement(values):
+            return pd.Series(dtype=int)
+        return as_text(values.sort_values()).value_counts(sort=False)
+
     @reactive.effect(priority=4)
     def _offer_columns() -> None:
         groups = {name: name for name in grouping_columns(metadata())}
-        outcome.offer(groups or {"": "No metadata to compare by"}, workspace.outcome(), keep=False)
+        outcome.offer(groups or {"": "No metadata to compare by"}, workspace.outcome())
 
     @reactive.effect(priority=4)
     def _offer_groups() -> None:
@@ -77,30 +85,20 @@ def outcome_form(
 
     @reactive.effect(priority=3)
     def _offer_classes() -> None:
-        if (values := column()) is None:
+        values, uncut = column(), {"": "no cut: predict the number"} if any_kind else {}
+        is_cut = values is not None and is_measurement(values) and not any_kind
+        cut.offer(uncut | _CUTS, likely_cut(present(values)) if is_cut else None)
+        levels = {str(name): f"{name} ({size:,})" for name, size in sizes().items()}
+        if len(levels) < 2 or (any_kind and len(levels) > 2):
+            case.offer({"": "Tell every class apart"} | levels)
             return
-        if is_measurement(values):
-            uncut = {"": "no cut: predict the number"} if any_kind else {}
-            cut.offer(uncut | _CUTS, None if any_kind else likely_cut(values), keep=False)
-            return
-        sizes = as_text(values.sort_values()).value_counts(sort=False)
-        levels = {str(name): f"{name} ({size:,})" for name, size in sizes.items()}
         healthy = likely_control(list(levels))
-        if any_kind and len(levels) > 2:
-            case.offer({"": "Tell every class apart"} | levels, keep=False)
-            return
-        case.offer(levels, next(name for name in reversed(levels) if name != healthy), keep=False)
+        case.offer(levels, next(name for name in reversed(levels) if name != healthy))
 
     @reactive.effect(priority=2)
     def _offer_controls() -> None:
-        if (values := column()) is not None and not is_measurement(values):
-            others = [
-                name for name in as_text(values.sort_values()).dropna().unique() if name != case()
-            ]
-            rest = {"": "All the rest"} if len(others) > 1 else {}
-            control.offer(
-                rest | {name: name for name in others if case()} or {"": "None"}, keep=False
-            )
+        others = {name: name for name in sizes().index if case() not in (name, None)}
+        control.offer(({} if len(others) == 1 else {"": "All the rest"}) | others)
 
     def is_number() -> bool | None:
         return None if (values := column()) is None else is_measurement(values)
@@ -116,6 +114,6 @@ def outcome_form(
             return common | {"case": case(), "control": control()}
         if cut() == "within":
             return common | {"cut": "median", "within": within()}
-        return common | {"cut": str(inputs.value()) if cut() == "value" else cut()}
+        return common | {"cut": str(bound()) if cut() == "value" else cut()}
 
     return values

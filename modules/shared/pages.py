@@ -8,6 +8,7 @@ from typing import Any
 from htmltools import HTML, TagChild, TagList, tags
 from shiny import Inputs, reactive, ui
 
+from core.projects.project import Project
 from modules.shared.workspace import Workspace
 
 REPORT = "Report"
@@ -60,16 +61,29 @@ def open_page(inputs: Inputs, pages: Sequence[Page]) -> Callable[[], str]:
     )
 
 
+def remember_page(inputs: Inputs, pages: Sequence[Page], project: Project) -> None:
+    """Note the open page, for a link that names none."""
+    rows = {"page", *(_slug(page.tab) for page in pages if page.tab)}
+
+    @reactive.effect
+    @reactive.event(*(inputs[row] for row in rows), ignore_init=True)
+    def _remember() -> None:
+        if project.is_stored:
+            project.set_controls({row: inputs[row]() for row in rows})
+
+
 def serve_when_opened(pages: Sequence[Page], workspace: Workspace) -> None:
     """The report needs every page that has something to show, so opening it starts those."""
     waiting = list(pages)
+    kept = workspace.watch(
+        lambda state: {*state.analyses, *(kind for kind, own in state.attachments.items() if own)}
+    )
 
     @reactive.effect(priority=20)
     def _start() -> None:
-        title, state = workspace.page(), workspace.project.state
-        kept = {*state.analyses, *(kind for kind, files in state.attachments.items() if files)}
+        title = workspace.page()
         for page in [
-            p for p in waiting if p.title == title or (title == REPORT and kept & {*p.keeps})
+            p for p in waiting if p.title == title or (title == REPORT and kept() & {*p.keeps})
         ]:
             waiting.remove(page)
             ui.insert_ui(page.html, f"#{page.slot}", immediate=True)

@@ -1,7 +1,5 @@
 """Tie a connection to the project in its address. The browser's half is www/project.js."""
 
-import asyncio
-import json
 from typing import Any
 from urllib.parse import parse_qs
 
@@ -9,54 +7,48 @@ from shiny import Inputs, Session, reactive
 
 from core.base.errors import InputError
 from core.projects.lab import Lab
-from core.projects.project import Project
+from modules.shared.project_view import ProjectView, in_background
 
-_MAX_CONTROLS_BYTES = 200_000
 _UNKNOWN = (
     "That link has no project on this server: it may be mistyped, deleted or expired. "
     "This is a new, empty project."
 )
-
-
-_sending: set["asyncio.Task[None]"] = set()
+_DELETED = "This project has been deleted, so nothing more can be done in it."
 
 
 def tell_page(session: Session, **message: Any) -> None:
-    """Send www/project.js the `token`, a `notice` and saved `controls`, or a project to `go` to."""
-    task = asyncio.create_task(session.send_custom_message("project", message))
-    _sending.add(task)
-    task.add_done_callback(_sending.discard)
+    """Send www/project.js the project's `token`, `name` and `notice`, or another to `go` to."""
+    in_background(session.send_custom_message("project", message))
 
 
-def connect_project(lab: Lab, inputs: Inputs, session: Session) -> Project:
-    """Open the address's project, or a new one, and keep the page's controls in it."""
+def connect_project(lab: Lab, inputs: Inputs, session: Session) -> ProjectView:
+    """Open the address's project, or a new one, and keep the address and notices in step."""
     with reactive.isolate():
         search = inputs[".clientdata_url_search"]()
-    token = parse_qs(search.removeprefix("?")).get("project", [""])[0]
+    asked = parse_qs(search.removeprefix("?")).get("project", [""])[0]
     try:
-        found, notice = lab.open(token), _UNKNOWN if token else ""
+        found = lab.open(asked)
+        refusal, gone = (_UNKNOWN, asked) if asked and not found else ("", None)
     except InputError as error:
-        found, notice = None, str(error)
-    token, project = (token, found) if found else lab.create()
-    link = token if found else None
-    tell_page(
-        session,
-        token=link,
-        notice=project.problem if found else notice,
-        controls=project.state.controls,
-    )
+        found, refusal, gone = None, str(error), None
+    token, project = (asked, found) if found else lab.create()
+    view, controls = ProjectView(project, inputs, session), project.state.controls
+    last: dict[str, object] = {}
+    page = str(controls.get("page", ""))
+    first = {"place": [page, str(controls.get(page.lower(), ""))] if page else None}
 
-    def on_save() -> None:
-        tell_page(session, token=token, notice=project.problem)
+    def tell() -> None:
+        is_kept = project.is_stored and not project.is_deleted
+        news = {
+            "token": token if is_kept else None,
+            "name": project.state.title,
+            "notice": _DELETED if project.is_deleted else project.problem if is_kept else refusal,
+            "deleted": project.is_deleted,
+            "gone": token if project.is_deleted else gone,
+        }
+        if news != last:
+            tell_page(session, **news, **({} if last else first))
+            last.update(news)
 
-    project.watchers.add(on_save)
-    session.on_ended(lambda: project.watchers.discard(on_save))
-
-    @reactive.effect
-    @reactive.event(inputs.controls)
-    def _keep_controls() -> None:
-        controls = project.state.controls | json.loads(inputs.controls())
-        if controls != project.state.controls and len(json.dumps(controls)) < _MAX_CONTROLS_BYTES:
-            project.change(controls=controls)
-
-    return project
+    view.follow(tell)
+    return view

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
+import pandas as pd
 import plotly.graph_objects as go
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
@@ -10,9 +11,12 @@ from shiny.render.renderer import Jsonifiable, Renderer
 from shiny.session import require_active_session
 from shiny.types import SilentException
 
+from core.io.export import csv_bytes
 from core.plots.theme import PLOT_CONFIG
 from core.report.bundle import Bundle, Section
 from modules.shared.elements import card, menu, note_list, table
+from modules.shared.project_view import ProjectView
+from modules.shared.workspace import Workspace
 
 IMAGE_FORMATS = ("png", "svg")
 EVERYTHING = "taxaloom-results.zip"
@@ -47,16 +51,27 @@ def download_links(labels: Mapping[str, str]) -> list[Tag]:
     return [download_link(name, label) for name, label in labels.items()]
 
 
-def serve_downloads(outputs: Outputs, bundle: Callable[[], Bundle], names: list[str]) -> None:
-    """Serve a bundle's files by name, and all of them under `EVERYTHING`.
+def serve_downloads(
+    outputs: Outputs,
+    bundle: Callable[[], Bundle],
+    names: list[str],
+    is_current: Callable[[], bool] | None = None,
+    extras: Mapping[str, Callable[[], pd.DataFrame]] = {},
+) -> None:
+    """Serve a bundle's files by name, all of them under `EVERYTHING`, and any further tables.
 
-    The bundle also joins the visitor's report, whenever it has a result to show.
+    The bundle also joins the visitor's report, while it is current. By default that is while its
+    analysis's page says so.
     """
-    _offered().append(bundle)
+    _offered().append((bundle, is_current))
+    project = ProjectView.current().project
 
     def serve(name: str) -> None:
         def content() -> Iterator[bytes]:
-            yield bundle().zipped() if name == EVERYTHING else bundle().files[name]()
+            if name in extras:
+                yield csv_bytes(extras[name]())
+            else:
+                yield bundle().zipped() if name == EVERYTHING else bundle().files[name]()
 
         outputs(id=_download_id(name), suspend_when_hidden=False)(
             render.download_link(filename=name)(content)
@@ -65,17 +80,25 @@ def serve_downloads(outputs: Outputs, bundle: Callable[[], Bundle], names: list[
     for name in names:
         serve(name)
 
+    @reactive.effect(priority=-5)
+    def _note_the_thresholds() -> None:
+        if is_current is None and (recipe := bundle().recipe).command in project.state.analyses:
+            project.set_view(recipe.command, recipe.view)
 
-def shown_bundles() -> list[Bundle]:
-    """Return every result that this visitor has, as it is shown."""
-    bundles = []
-    for bundle in _offered():
+
+def shown_bundles(workspace: Workspace) -> tuple[list[Bundle], list[Bundle]]:
+    """Return this visitor's results as they are shown: the current ones, and the stale ones."""
+    current: list[Bundle] = []
+    stale: list[Bundle] = []
+    for make, is_current in _offered():
         with suppress(SilentException):
-            bundles.append(bundle())
-    return bundles
+            bundle = make()
+            is_so = is_current or workspace.is_current[bundle.recipe.command]
+            (current if is_so() else stale).append(bundle)
+    return current, stale
 
 
-def _offered() -> list[Callable[[], Bundle]]:
+def _offered() -> list[tuple[Callable[[], Bundle], Callable[[], bool] | None]]:
     return vars(require_active_session(None).root_scope()).setdefault("taxaloom_bundles", [])
 
 

@@ -9,8 +9,8 @@ from shiny import reactive, req
 from core.base.dataset import Dataset
 from core.base.params import Params
 from core.io.study import Study
-from core.projects.project import Project
 from core.projects.state import StudyFiles
+from modules.shared.project_view import ProjectView
 
 T = TypeVar("T")
 
@@ -20,6 +20,7 @@ class Workspace:
 
     Attributes:
         page: The name of the open page.
+        is_current: For each analysis, whether its result is of the data and settings now shown.
         example: The last press of an `example_button`.
         files: The study as the project knows it.
         reading: Whether a study is being downloaded or read.
@@ -30,14 +31,15 @@ class Workspace:
     """
 
     def __init__(
-        self, project: Project, page: Callable[[], str], example: Callable[[], dict[str, str]]
+        self, view: ProjectView, page: Callable[[], str], example: Callable[[], dict[str, str]]
     ) -> None:
         self.page = page
         self.example = example
-        self.project = project
+        self.project, self.watch = view.project, view.watch
+        self.is_current: dict[str, Callable[[], bool]] = {}
         self.study: reactive.Value[Study | None] = reactive.Value(None)
         self.files: reactive.Value[StudyFiles | None] = reactive.Value(None)
-        self.reading = reactive.Value(project.state.study is not None)
+        self.reading = reactive.Value(view.project.state.study is not None)
         self.filters: reactive.Value[dict[str, Any]] = reactive.Value({})
         self.design: reactive.Value[dict[str, Any]] = reactive.Value(
             {"subject": None, "adjust": (), "cohort": None, "thinning": "auto"}

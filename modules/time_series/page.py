@@ -22,14 +22,8 @@ from modules.shared.run_panel import (
     run_panel,
     seed_control,
 )
-from modules.shared.settings_form import (
-    Choice,
-    Several,
-    column_control,
-    controls,
-    several_control,
-    typed_values,
-)
+from modules.shared.settings import Choice, Settings, Several
+from modules.shared.settings_form import column_control, controls, several_control
 from modules.shared.workspace import Workspace
 from modules.time_series.results import results_server, results_ui
 
@@ -80,14 +74,16 @@ def time_series_ui() -> TagChild:
 def time_series_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> None:
-    time, states = Choice(inputs, "time"), Choice(inputs, "states")
-    perturbations, biomass = Several(inputs, "perturbations"), Several(inputs, "biomass")
+    time, states = Choice("time"), Choice("states")
+    perturbations, biomass = Several("perturbations"), Several("biomass")
+    typed = Settings(DynamicsParams, only=_ADVANCED)
+    methods = Several("methods", METHODS, DEFAULT_METHODS)
 
     @reactive.effect(priority=4)
     def _offer_columns() -> None:
         metadata = workspace.dataset().metadata
         names = {name: name for name in metadata.columns}
-        time.offer({"": "Choose a column"} | names, likely_time(metadata), keep=False)
+        time.offer({"": "Choose a column"} | names, likely_time(metadata))
         states.offer({"": "Automatic"} | names)
         perturbations.offer(list(names))
         biomass.offer(list(metadata.select_dtypes("number").columns))
@@ -97,16 +93,16 @@ def time_series_server(
             raise InputError(
                 "Choose the time column. If there is none, add a metadata file on the Data page."
             )
-        if not inputs.methods():
+        if not methods():
             raise InputError("Choose at least one method, under Advanced.")
         columns = {
             "time": time(),
+            "methods": methods(),
             "states": states(),
             "perturbations": perturbations(),
             "biomass": biomass(),
         }
-        typed = typed_values(inputs, DynamicsParams, only=[*_ADVANCED, "methods"])
-        return DynamicsParams.checked(workspace.settings(DynamicsParams) | columns | typed)
+        return DynamicsParams.checked(workspace.settings(DynamicsParams) | columns | typed())
 
     example = tags.div(
         example_button(SIMULATED_SERIES, "Try simulated series", "btn btn-outline-primary"),
@@ -117,7 +113,7 @@ def time_series_server(
         "Arrows between taxa from repeated samples, and whether they predict anything.",
         example,
     )
-    job = run_panel(
+    panel = run_panel(
         inputs,
         outputs,
         workspace,
@@ -126,8 +122,9 @@ def time_series_server(
         params=params,
         check=_check,
         empty=empty,
+        resets=tuple(f"dynamics-view-{name}" for name in ("min_votes", "subject", "taxon")),
     )
-    results_server("view", workspace, job.result)
+    results_server("view", workspace, panel.result)
 
 
 PAGE = Page(

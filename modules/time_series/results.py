@@ -23,11 +23,16 @@ from modules.shared.results import (
     serve_downloads,
     serve_notes,
 )
-from modules.shared.settings_form import Choice
+from modules.shared.settings import Choice
 from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace, present
 
-_FILES = {"edges.csv": "Arrows (CSV)", **WHOLE_RESULT}
+_SHOWN = "shown-arrows.csv"
+_FILES = {
+    _SHOWN: "Arrows shown (CSV)",
+    "edges.csv": "Every method's weight for every pair (CSV)",
+    **WHOLE_RESULT,
+}
 
 
 @module.ui
@@ -69,7 +74,9 @@ def results_server(
     workspace: Workspace,
     latest: Callable[[], Dynamics | None],
 ) -> None:
-    votes, subject, taxon = (Choice(inputs, name) for name in ("min_votes", "subject", "taxon"))
+    votes, subject, taxon = (Choice(name) for name in ("min_votes", "subject", "taxon"))
+
+    horizon = Choice("horizon", HORIZONS)
 
     def result() -> Dynamics:
         return present(latest())
@@ -77,19 +84,17 @@ def results_server(
     def labels() -> list[str]:
         return result().dataset.labels
 
-    @reactive.effect(priority=6)
+    @reactive.effect(priority=4)
     def _offer_choices() -> None:
         found = result()
         votes.offer(
             {str(n + 1): f"{n + 1} of {len(found.arrows)}" for n in range(len(found.arrows))},
             str(found.min_votes),
-            keep=False,
         )
-        subject.offer({str(n): name for n, name in enumerate(found.plan.subjects)}, keep=False)
+        subject.offer({str(n): name for n, name in enumerate(found.plan.subjects)})
         taxon.offer(
             {str(n): name for n, name in enumerate(labels())},
             str(found.dataset.mean_shares.argmax()),
-            keep=False,
         )
 
     @reactive.calc
@@ -134,11 +139,16 @@ def results_server(
     section_server(
         "trajectory",
         lambda: cards.trajectory_section(
-            result(), int(present(subject())), int(present(taxon())), inputs.horizon()
+            result(), int(present(subject())), int(present(taxon())), present(horizon())
         ),
     )
     section_server("matrix", lambda: cards.matrix_section(result()))
     section_server("transitions", lambda: cards.transitions_section(view()))
     section_server("methods", lambda: cards.methods_section(view()))
     announce_result(outputs, latest)
-    serve_downloads(outputs, lambda: cards.dynamics_bundle(view()), [*_FILES, "trajectories.csv"])
+    serve_downloads(
+        outputs,
+        lambda: cards.dynamics_bundle(view()),
+        [*_FILES, "trajectories.csv"],
+        extras={_SHOWN: lambda: view().edges.query("method == 'consensus' and reported == 1")},
+    )

@@ -6,6 +6,8 @@ from htmltools import TagChild
 from shiny import Inputs, Outputs, Session, module
 
 from core.base.dataset import Dataset
+from core.dynamics.methods import METHODS
+from core.dynamics.settings import DEFAULT_METHODS
 from core.dynamics.trial import SeriesTrialParams, trial_tasks
 from core.report import dynamics as cards
 from core.simulate.series import SeriesParams
@@ -26,7 +28,8 @@ from modules.shared.run_panel import (
     run_panel,
     seed_control,
 )
-from modules.shared.settings_form import controls, typed_values
+from modules.shared.settings import Settings, Several
+from modules.shared.settings_form import controls
 from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace, present
 from modules.time_series.page import method_boxes
@@ -71,10 +74,10 @@ def series_simulator_ui() -> TagChild:
 def series_simulator_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> None:
+    typed, methods = Settings(SeriesParams), Several("methods", METHODS, DEFAULT_METHODS)
+
     def params() -> SeriesTrialParams:
-        return SeriesTrialParams.checked(
-            typed_values(inputs, SeriesParams) | {"methods": inputs.methods(), "evaluate": True}
-        )
+        return SeriesTrialParams.checked(typed() | {"methods": methods(), "evaluate": True})
 
     empty = (
         "Series whose true arrows are known will appear here",

@@ -25,9 +25,19 @@ PAGES = (
 _NOTE_THE_END = """id => {
   window.ended = false;
   const cancel = document.getElementById(id), wasOn = (change) => change.oldValue === null;
-  new MutationObserver((changes) => (window.ended = cancel.disabled && changes.some(wasOn)))
+  new MutationObserver((changes) => (window.ended ||= cancel.disabled && changes.some(wasOn)))
     .observe(cancel, { attributeFilter: ["disabled"], attributeOldValue: true });
 }"""
+_SETTLE = """() => new Promise((done) => {
+  let timer;
+  const isBusy = () => document.querySelector("html.shiny-busy, .spinner-border");
+  const wait = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => (isBusy() ? wait() : done()), 350);
+  };
+  $(document).on("shiny:message shiny:inputchanged", wait);
+  wait();
+})"""
 
 
 def launch(playwright):
@@ -73,42 +83,52 @@ class Visit:
             text, use_inner_text=True, timeout=self.patience
         )
 
+    def settles(self):
+        """Wait until the server has heard of everything, and has nothing more to say."""
+        self.page.wait_for_function("window.Shiny?.shinyapp?.isConnected()")
+        self.page.evaluate(_SETTLE)
+
+    def reload(self):
+        self.settles()
+        self.page.reload()
+        self.settles()
+
     def run(self):
         self.open("Network")
         self.page.click("#builder-run")
-        self.page.wait_for_function(f"{CANVAS}?.edges().length", timeout=300_000)
+        self.page.wait_for_function(f"{CANVAS}?.edges().length", timeout=5 * self.patience)
 
     def find_key_taxa(self, outcome):
         self.open("Key taxa")
         self.page.select_option("#select-outcome", outcome)
         self.shows("Compares", "#select-readiness")
         self.page.click("#select-run")
-        self.page.locator("#taxa-table td").first.wait_for(timeout=300_000)
+        self.page.locator("#taxa-table td").first.wait_for(timeout=5 * self.patience)
 
     def train(self):
         self.open("State types")
         self.shows("Uses ", "#cst-readiness")
         self.page.click("#cst-run")
-        self.page.locator("#cst-model-scores-rows td").first.wait_for(timeout=300_000)
+        self.page.locator("#cst-model-scores-rows td").first.wait_for(timeout=5 * self.patience)
 
     def predict(self):
         self.open("Predict")
         self.shows("Predicts ", "#predict-readiness")
         self.page.click("#predict-run")
-        self.page.locator("#predict-scores-rows td").first.wait_for(timeout=300_000)
+        self.page.locator("#predict-scores-rows td").first.wait_for(timeout=5 * self.patience)
 
     def ecology(self, tab, name):
         self.open("Ecology")
         self.open(tab)
         self.page.locator(f"#{name}-readiness .small-print").wait_for()
         self.page.click(f"#{name}-run")
-        self.page.locator(f"#{name}-notes li").first.wait_for(timeout=300_000)
+        self.page.locator(f"#{name}-notes li").first.wait_for(timeout=5 * self.patience)
 
     def follow(self):
         self.open("Time series")
         self.shows("Follows ", "#dynamics-readiness")
         self.page.click("#dynamics-run")
-        self.page.locator("#dynamics-view-notes li").first.wait_for(timeout=300_000)
+        self.page.locator("#dynamics-view-notes li").first.wait_for(timeout=5 * self.patience)
 
     def run_again(self, module):
         """Press Run, and wait until the page has been busy and is idle again."""
@@ -123,7 +143,7 @@ class Visit:
             self.page.select_option("#simulate-habitat", label=imitating)
             self.shows("of 100 taxa", "#simulate-readiness")
         self.page.click("#simulate-run")
-        self.page.locator("#simulate-scores-rows td").first.wait_for(timeout=300_000)
+        self.page.locator("#simulate-scores-rows td").first.wait_for(timeout=5 * self.patience)
 
     def drawn(self, expression):
         return self.page.evaluate(f"(cy => {expression})({CANVAS})")

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 import taxaloom
 from core.io.export import csv_bytes
 from taxaloom.cli import main
+from tests.browser.driver import LINKS
 from tests.helpers import wait_until
 
 PLACES = "Object.fromEntries(cy.nodes().map(n => [n.id(), n.renderedPosition()]))"
@@ -42,7 +43,7 @@ def test_the_main_job_on_the_potato_table_agrees_with_the_command_and_the_api(
 
     flags = ["--preset", "published", "--seed", "3", "--min-votes", "4", "--no-cache"]
     assert main(["network", *map(str, files), *flags, "--out", str(tmp_path)]) == 0
-    downloaded = visit.download("Edges (CSV)")
+    downloaded = visit.download("Every pair")
     assert downloaded == csv_bytes(expected.edges) == (tmp_path / "edges.csv").read_bytes()
 
 
@@ -53,7 +54,7 @@ def test_three_clicks_lead_to_a_network_that_can_be_explored_and_saved(visit):
     expected = taxaloom.network(taxaloom.example())
     visit.draws_edges(len(expected.reported_pairs))
 
-    longest = "cy.edges().max(e => Math.abs(e.source().position('x') - e.target().position('x')))"
+    longest = f"cy.{LINKS}.max(e => Math.abs(e.source().position('x') - e.target().position('x')))"
     visit.click_element(f"{longest}.ele.renderedMidpoint()")
     expect(page.locator(".voters li")).to_have_count(4)
     expect(page.locator(".details .point")).to_have_count(200)
@@ -203,7 +204,7 @@ def test_probability_stability_factors_and_an_own_network(visit, saved, tables, 
     assert "recurring in at least" in expected.summary
     visit.shows(expected.summary)
     visit.draws_edges(len(expected.reported_pairs))
-    assert visit.download("Edges (CSV)") == csv_bytes(expected.edges)
+    assert visit.download("Every pair") == csv_bytes(expected.edges)
 
 
 def test_opening_a_page_sends_the_server_no_empty_updates(visit):

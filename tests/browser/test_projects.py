@@ -65,7 +65,7 @@ def test_data_settings_and_results_survive_a_reload_and_travel_in_a_file(
     visit.open("Report")
     visit.shows("deleted 90 days after")
     expect(page.locator(".chapters h3")).to_have_count(3)
-    expect(page.get_by_label("This project's link")).to_have_value(page.url)
+    expect(page.get_by_label("This project's link")).to_have_value(page.url.partition("#")[0])
     file = tmp_path / "project.zip"
     file.write_bytes(visit.press_to_download("Download project"))
     with zipfile.ZipFile(file) as project:
@@ -90,7 +90,7 @@ def test_data_settings_and_results_survive_a_reload_and_travel_in_a_file(
         expect(other.page.locator(".chapters h3")).to_have_count(3, timeout=60_000)
         other.open("Network")
         other.shows(expected.summary)
-        assert other.download("Edges (CSV)") == kept["network/edges.csv"]
+        assert other.download("Every pair") == kept["network/edges.csv"]
         assert other.problems == []
         other.page.close()
 

@@ -32,7 +32,7 @@ def test_from_an_upload_with_unclear_dates_to_the_directed_network(visit, saved)
     assert sorted(drawn) == sorted(
         [*pair, "triangle"] for pair in arrows[["source", "target"]].to_numpy()
     )
-    assert visit.download("Arrows (CSV)", "Who affects whom") == csv_bytes(expected.edges)
+    assert visit.download("Every method", "Who affects whom") == csv_bytes(expected.edges)
 
     page.locator("#dynamics-view-neighbours .link").first.click()
     page.locator("#dynamics-view-neighbours .neighbours .link").first.click()

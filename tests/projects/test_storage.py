@@ -42,7 +42,8 @@ def with_lab(scenario):
 def load(project, example="simulated"):
     files = example_files(example)
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    project.set_study(study := StudyFiles(files=hashes, reading=ReadParams()), files)
+    study = StudyFiles(files=hashes, reading=ReadParams())
+    project.set_study(study, files, "Replaced the study", is_new=True)
     return Request(analysis="network", settings={"methods": ["cmimn", "mb"]}, seed=1, study=study)
 
 
@@ -143,14 +144,16 @@ def test_a_full_disk_is_announced_and_loses_nothing(monkeypatch):
             result = await project.start(load(project, "simulated-types")).task
             await project.saved()
         assert result.dataset.n_samples == 800
-        assert "No space left on device" in heard[0]
+        assert "No space left on device" in heard[-1]
         assert project.folder.read_state() == before
         assert all(project.folder.file(sha256).exists() for sha256 in before.file_hashes)
         project.change(controls={"page": "Network"})
         await project.saved()
         assert heard[-1] == ""
         assert project.folder.read_state() == project.state
-        assert not any(project.folder.file(sha256).exists() for sha256 in before.file_hashes)
+        project.step("undo")
+        await project.saved()
+        assert project.folder.read_state().study == before.study
 
     with_lab(scenario)
 
