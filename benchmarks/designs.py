@@ -122,7 +122,7 @@ def steady() -> None:
 def cost() -> None:
     mixed = DATA.parent / "designs/gut/subjects"
     studies = {
-        name: study_files(name) for name in ("ibd_hmp2", "crc_cohorts", "soil_maize", "crc_baxter")
+        name: study_files(name) for name in ("ibd_hmp2", "crc_cohorts", "crc_zeller", "soil_maize")
     }
     studies["potato orders"] = [str(DATA / f"potato/{name}.csv") for name in ("order", "metadata")]
     studies["simulated subjects"] = [
@@ -132,7 +132,11 @@ def cost() -> None:
         taken = []
         for folder in (os.environ["TAXALOOM_BASELINE"], ROOT):
             with chdir(folder):
-                taken.append(api_call(files, "taxaloom.network(data, cache=False)", 3)["wall"])
+                taken.append(
+                    api_call(
+                        files, "taxaloom.network(data, cache=False)", 1 + 2 * (name != "soil_maize")
+                    )["wall"]
+                )
         print(
             f"{name}: {taken[1]:.2f} s against {taken[0]:.2f} s, {taken[1] / taken[0]:.2f} times",
             flush=True,
