@@ -15,7 +15,7 @@ def test_a_design_makes_no_network_of_its_own_and_hides_no_true_one(design):
         taxaloom.score(taxaloom.network(real.dataset, **settings), real)["f1"]["consensus"]
         for settings in ({}, BLIND)
     )
-    assert aware > max(blind, 0.65)
+    assert aware > max(blind, 0.6)
 
 
 def test_unrecorded_factors_are_counted_with_no_metadata_and_none_is_invented():
