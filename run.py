@@ -49,9 +49,10 @@ def main(arguments: list[str]) -> int:
             os.execv(PYTHON, [str(PYTHON), "-P", *command])
         return python(*command)
     once("the test tools", [ROOT / "requirements-dev.txt"], *install, "-r", "requirements-dev.txt")
-    if not shutil.which("chromium") and python("-m", "playwright", "install", "chromium"):
+    has_browser = shutil.which("chromium") or shutil.which("chromium-headless-shell")
+    if not has_browser and python("-m", "playwright", "install", "chromium"):
         print("No Chromium could be installed, so the browser tests will be skipped.")
-    return python("-m", "pytest", "--numprocesses=2", "--dist=loadfile", *arguments[1:])
+    return python("-m", "pytest", "--numprocesses=3", "--dist=loadfile", *arguments[1:])
 
 
 if __name__ == "__main__":

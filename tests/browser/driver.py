@@ -42,7 +42,8 @@ _SETTLE = """() => new Promise((done) => {
 
 def launch(playwright):
     """Start the system's Chromium or, without one, Playwright's own."""
-    return playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    own = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    return playwright.chromium.launch(executable_path=own)
 
 
 class Visit:
@@ -179,5 +180,6 @@ class Visit:
 
     def pick(self, control, text):
         """Type into a searchable select, and take its first match."""
+        self.settles()  # its options may be on their way
         self.page.locator(f"#{control}-selectized").press_sequentially(text)
         self.page.locator(".selectize-dropdown:visible .option", has_text=text).first.click()

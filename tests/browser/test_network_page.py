@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import taxaloom
 from core.io.export import csv_bytes
 from taxaloom.cli import main
-from tests.browser.driver import LINKS
+from tests.browser.driver import CANVAS, LINKS
 from tests.helpers import wait_until
 
 PLACES = "Object.fromEntries(cy.nodes().map(n => [n.id(), n.renderedPosition()]))"
@@ -66,7 +66,7 @@ def test_three_clicks_lead_to_a_network_that_can_be_explored_and_saved(visit):
     visit.shows("Simulated phylum E", "#viewer-key")
     visit.shows("larger share of the reads", "#viewer-key")
     page.get_by_label("Show unlinked taxa").check()
-    page.wait_for_function("document.querySelector('.taxaloom-network').cy.nodes().length === 60")
+    page.wait_for_function(f"{CANVAS}.nodes('[shape != \"diamond\"]').length === 60")
     expect(page.locator("#viewer-overlap-figure .bartext")).to_have_count(len(expected.overlap))
 
     assert visit.download("Picture (PNG)").startswith(b"\x89PNG")
@@ -81,13 +81,9 @@ def test_three_clicks_lead_to_a_network_that_can_be_explored_and_saved(visit):
         assert {"record.json", "report.html", "edges.csv"} < set(everything.namelist())
 
 
-def test_cancel_stops_the_worker_and_the_next_run_succeeds(visit, server, saved, counts):
+def test_cancel_stops_the_worker_and_the_next_run_succeeds(visit, server, saved):
     page = visit.page
-    visit.load(
-        *saved(
-            counts=counts.sample(4000, replace=True).reset_index(drop=True).add_prefix("S", axis=0)
-        )
-    )
+    visit.load(*saved(counts=taxaloom.simulate(samples=3000, taxa=60).counts))
     visit.open_page("Network")
     page.get_by_role("button", name="Advanced").click()
     page.locator("summary:visible", has_text="SPRING").click()

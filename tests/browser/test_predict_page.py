@@ -18,6 +18,8 @@ def test_from_the_potato_upload_to_the_decision_tree_and_a_saved_model(visit, sh
     expect(page.locator("#predict-roc-figure .trace")).to_have_count(2)
 
     page.check("#predict-search")
+    page.get_by_role("button", name="Advanced").click()
+    page.fill("#predict-folds", "2")
     visit.shows("on each of 40 combinations")
     page.click("#predict-run")
     visit.shows("Best of the search")

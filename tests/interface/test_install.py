@@ -1,9 +1,14 @@
 """The package, installed away from its source."""
 
+import ast
+import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
+from importlib.metadata import packages_distributions
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -18,10 +23,12 @@ def call(*command, cwd):
     return subprocess.run(command, cwd=cwd, check=True, text=True, stdout=subprocess.PIPE).stdout
 
 
-@pytest.fixture(scope="module")
-def scripts(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("environment")
-    venv.create(folder, with_pip=True)
+@pytest.fixture
+def scripts(tmp_path):
+    """A new environment that borrows this one's libraries, but not its link to the source."""
+    venv.create(folder := tmp_path / "environment", with_pip=True)
+    libraries = Path(sysconfig.get_path("purelib", vars={"base": folder}))
+    (libraries / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     return folder / "bin"
 
 
@@ -39,14 +46,16 @@ def source(tmp_path):
     return tmp_path / "source"
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_the_installed_command_runs_and_draws(origin, scripts, source, browser, tmp_path):
-    requirement = f"git+{source.as_uri()}"
-    if origin == "wheel":
-        call(sys.executable, "-m", "build", "--wheel", cwd=source)
-        (requirement,) = source.glob("dist/*.whl")
-    call(scripts / "pip", "uninstall", "-qy", "taxaloom", cwd=tmp_path)
-    call(scripts / "pip", "install", "-q", "--no-compile", requirement, cwd=tmp_path)
+def test_the_installed_command_runs_and_draws(scripts, source, browser, tmp_path):
+    call(sys.executable, "-m", "build", "--wheel", cwd=source)
+    installed = []
+    for origin in (f"git+{source.as_uri()}", *source.glob("dist/*.whl")):
+        call(
+            scripts / "pip", "install", "-q", "--no-deps", "--force-reinstall", origin, cwd=tmp_path
+        )
+        (record,) = scripts.parent.glob("lib/*/site-packages/taxaloom-*/RECORD")
+        installed.append({line for line in record.read_text().split() if "dist-info" not in line})
+    assert installed[0] == installed[1]
     shutil.rmtree(source)
     where = call(scripts / "python", "-c", "import core; print(core.__file__)", cwd=tmp_path)
     assert where.startswith(str(scripts.parent))
@@ -55,8 +64,7 @@ def test_the_installed_command_runs_and_draws(origin, scripts, source, browser, 
     call(scripts / "taxaloom", "network", "simulated_counts.csv", "--out", "out", cwd=tmp_path)
     reported = pd.read_csv(tmp_path / "out/edges.csv")["reported"].sum()
 
-    # Without Jupyter's copy of the widget's script, shinywidgets would ask a CDN for it.
-    shutil.rmtree(scripts.parent / "share/jupyter", ignore_errors=True)
+    # It has no Jupyter's copy of the widget's script, for which shinywidgets would ask a CDN.
     with app_server(command=[scripts / "taxaloom"], cwd=tmp_path) as (address, _):
         visit = Visit(browser, address)
         visit.load(tmp_path / "simulated_counts.csv")
@@ -66,3 +74,17 @@ def test_the_installed_command_runs_and_draws(origin, scripts, source, browser, 
             visit.open_page(*tabs)
         assert visit.problems == []
         visit.page.close()
+
+
+def test_every_library_that_the_source_imports_is_required():
+    packages = ("core", "modules", "taxaloom")
+    imported = set()
+    for file in (ROOT / "app.py", *(f for name in packages for f in (ROOT / name).rglob("*.py"))):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                imported.add(getattr(node, "module", node.names[0].name).partition(".")[0])
+    for_clusters = {"distributed", "cloudpickle"}
+    required = re.findall(r"^[\w-]+", (ROOT / "requirements.txt").read_text().lower(), re.M)
+    owners = packages_distributions()
+    for name in imported - {*packages, *sys.stdlib_module_names, *for_clusters}:
+        assert {owner.lower().replace("_", "-") for owner in owners[name]} & {*required}, name

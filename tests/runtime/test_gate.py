@@ -1,5 +1,6 @@
 import http.client
 import os
+from unittest.mock import Mock
 
 import pytest
 import requests
@@ -61,7 +62,7 @@ def pretend_to_listen(monkeypatch, host):
             return host, 8000
 
     monkeypatch.setattr(server.socket, "create_server", lambda *_, **__: UnboundSocket())
-    monkeypatch.setattr(server.uvicorn, "Config", lambda *_, **__: None)
+    monkeypatch.setattr(server.uvicorn, "Config", Mock())
     monkeypatch.setattr(server.uvicorn.Server, "run", lambda *_: None)
 
 
