@@ -17,6 +17,6 @@ def discovery_cut(p_values: Floats, rate: float, tests: int | None = None) -> fl
 
 def q_values(p_values: Floats) -> Floats:
     """Return the least false discovery rate at which Benjamini and Hochberg accept each test."""
-    from scipy.stats import false_discovery_control  # slow to import
-
-    return false_discovery_control(p_values)
+    order = np.argsort(p_values)[::-1]  # scipy.stats has this, but takes half a second to import
+    scaled = p_values[order] * len(order) / np.arange(len(order), 0, -1)
+    return np.minimum.accumulate(scaled).clip(max=1)[np.argsort(order)]
