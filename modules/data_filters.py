@@ -68,11 +68,10 @@ def data_filters_server(
 
     @reactive.effect(priority=5)
     def _offer_choices() -> None:
-        ranks = workspace.dataset().taxonomy.columns
-        rank.offer(
-            {"": "As in the table" if len(ranks) else "No taxonomy was given"}
-            | {r: r for r in ranks}
-        )
+        study = workspace.dataset()
+        ranks = [*study.tables * study.tables_are_ranks, *study.taxonomy.columns]
+        unchosen = "The table with most taxa" if study.tables_are_ranks else "As in the table"
+        rank.offer({"": unchosen if ranks else "No taxonomy was given"} | {r: r for r in ranks})
         columns = grouping_columns(metadata())
         nothing = {"": "Nothing" if columns else "No metadata to compare by"}
         outcome.offer(nothing | {name: name for name in columns}, likely_outcome(metadata()))

@@ -14,7 +14,7 @@ from core.prediction.inputs import DIVERSITY, with_diversity
 from core.prediction.outcome_model import OutcomeModel, prediction_table
 from core.preprocess.preparations import needs_counts
 from core.preprocess.prepare import DataParams, clean
-from core.preprocess.ranks import at_rank
+from core.preprocess.ranks import at_rank, one_rank
 
 
 class ApplyParams(DataParams):
@@ -60,6 +60,10 @@ def apply_model(study: Dataset, model: OutcomeModel, params: ApplyParams) -> New
     """Clean the study as the training table was, match its taxa, and predict."""
     about, encoding = model.about, model.predictor.encoding
     pipeline = about.pipeline
+    if study.tables_are_ranks:
+        known = study.taxonomy.index.isin(model.taxonomy.index)
+        likeliest = study.tables[np.bincount(study.table_of, known).argmax()] * known.any().item()
+        study = one_rank(study, params.rank or likeliest)[0]
     rank = about.rank if about.rank in study.taxonomy.columns else None
     as_trained: dict[str, str | None] = {"rank": None}
     if params.organelles == "auto" and about.keeps_organelles:

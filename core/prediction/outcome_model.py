@@ -72,7 +72,9 @@ class OutcomeModel:
             classes=list(target.classes),
             taxa=dict(zip(table.taxa, table.taxonomy.to_numpy(object).tolist(), strict=True)),
             ranks=list(table.taxonomy.columns),
-            rank=None if chosen.rank in (AS_GIVEN, *table.tables) else table.taxonomy.columns[-1],
+            rank=None
+            if chosen.rank == AS_GIVEN or table_named(table, chosen.rank)
+            else table.taxonomy.columns[-1],
             keeps_organelles=params.organelles == "keep",
             pipeline=chosen.pipeline,
             levels=predictor.encoding.columns.levels,

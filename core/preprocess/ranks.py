@@ -16,8 +16,8 @@ def at_rank(dataset: Dataset, rank: str) -> Dataset:
     Taxa with no name at that rank are summed within their nearest named parent, never across
     parents. In a table of stacked ranks, reads that stop at `rank` or below it count too.
     """
-    if _table_named(dataset, rank):
-        return dataset.table(_table_named(dataset, rank))
+    if table_named(dataset, rank):
+        return dataset.table(table_named(dataset, rank))
     ranks = list(dataset.taxonomy.columns[: _position(dataset, rank) + 1])
     parts = [dataset]
     if (unplaced := dataset.unplaced) is not None:
@@ -38,6 +38,7 @@ def at_rank(dataset: Dataset, rank: str) -> Dataset:
         taxonomy=pd.DataFrame([lineage for _, lineage in groups], index=names, columns=ranks),
         table_of=np.array([table for table, _ in groups]),
         unplaced=None,
+        phylogeny=None,
     )
     return summed.with_new_totals().noting(
         f"Summed {dataset.n_taxa:,} taxa into {len(groups):,} at the rank {ranks[-1]}."
@@ -48,12 +49,12 @@ def one_rank(dataset: Dataset, rank: str | None) -> tuple[Dataset, str | None]:
     """Of tables that are ranks, keep that so named, or the finest. Return any rank to sum to."""
     if not dataset.tables_are_ranks:
         return dataset, rank
-    named = _table_named(dataset, rank or "")
+    named = table_named(dataset, rank or "")
     name = named or dataset.tables[np.bincount(dataset.table_of).argmax()]
     return dataset.table(name).noting(f"Uses the table {quote(name)}."), None if named else rank
 
 
-def _table_named(dataset: Dataset, rank: str) -> str:
+def table_named(dataset: Dataset, rank: str) -> str:
     """A table answers to its file's name, with or without the ending, if no rank does."""
     ranks, wanted = {name.lower() for name in dataset.taxonomy.columns}, rank.strip().lower()
     names = (n for n in dataset.tables if wanted in (n.lower(), n.lower().partition(".")[0]))

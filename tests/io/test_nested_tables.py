@@ -19,6 +19,14 @@ def test_two_ranks_of_one_table_are_not_merged(counts, as_shares):
     assert taxaloom.network(both, rank="families.csv").dataset.n_taxa == families.shape[1]
 
 
+def test_a_model_of_one_rank_finds_its_table_among_the_new_ones(counts, tables):
+    families = counts.T.groupby(np.arange(60) // 3).sum().T.add_prefix("Family")
+    files = {"families.csv": families, "genera.csv": counts, "metadata.csv": tables["metadata"]}
+    both, settings = study_of(files).dataset, {"outcome": "status", "folds": 2, "repeats": 1}
+    model = taxaloom.predict(both, rank="families", model="forest", **settings)
+    assert taxaloom.apply(both, model=model).dataset.taxa == [*families.columns]
+
+
 @pytest.mark.parametrize("depth", [None, 2000])
 def test_two_kingdoms_stay_together_even_when_rarefied_alike(counts, depth):
     parts = {"16S.csv": counts.iloc[:, :40], "ITS.csv": counts.iloc[:, 40:]}
