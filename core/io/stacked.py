@@ -40,15 +40,15 @@ def unstack(table: Table) -> tuple[Table, Table | None]:
     if own[inner].sum() < 0.9 * below[inner].sum():
         return table, None
 
-    depths = np.array([max(placed_names(taxon), default=0) for taxon in ids])
+    depths = np.array([max(names, default=0) for names in placed_names(ids)])
     deepest = depths == depths.max()
     deepest[inner] = False
     stopped = np.maximum(own - below, 0)[~deepest].T
     rank = RANKS[depths.max()].lower()
     further = round(float(stopped.sum()), 2)
     note = (
-        f"{table.name} stacks several ranks. Its {counted(int(deepest.sum()), f'{rank} row')} are "
-        f"the taxa, and the other {int((~deepest).sum()):,} rows are their parents or stop higher."
+        f"{table.name}: of several stacked ranks, the {counted(int(deepest.sum()), f'{rank} row')} "
+        f"are the taxa, and the other {int((~deepest).sum()):,} are their parents or stop higher."
     )
     if further:
         note += f" Those hold {further:,.12g} more, which counts when you work at a higher rank."
