@@ -1,6 +1,7 @@
 """The Data page's figures: the table itself, depth, composition, diversity and similarity."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -16,8 +17,10 @@ from core.ecology.ordination import ORDINATION, TASK, Ordination
 from core.ecology.overview import Overview, OverviewParams, overview
 from core.preprocess.conditions import as_text
 from core.preprocess.filters import filter_taxa
+from core.preprocess.prepare import DataParams
 from core.report import overview as cards
 from core.report.bundle import Bundle, Section
+from core.report.export import export_bundle, exported
 from core.runtime.board import Status
 from core.runtime.runner import run
 from modules.shared.elements import card, header_select, menu, note_list, notice, table, tabs, term
@@ -61,7 +64,11 @@ def data_overview_ui(design: TagChild) -> TagList:
     preview = card(
         "The table, after filtering",
         ui.output_ui("preview"),
-        tools=menu("Download", download_link(EVERYTHING, "All tables and a report (ZIP)")),
+        tools=menu(
+            "Download",
+            ui.download_link("export", "This table for QIIME 2 and phyloseq (ZIP)"),
+            download_link(EVERYTHING, "All tables and a report (ZIP)"),
+        ),
     )
     index = header_select("index", "Index", INDICES, selected="shannon")
     contents: dict[str, TagChild] = {
@@ -162,6 +169,11 @@ def data_overview_server(
     @render.ui
     def ordination_status() -> Tag | None:
         return ordinate.progress_or_error()
+
+    @render.download_link(filename="filtered-study.zip")
+    async def export() -> AsyncIterator[bytes]:
+        study, params = workspace.dataset(), DataParams.part_of(current().params)
+        yield await asyncio.to_thread(lambda: export_bundle(exported(study, params)).zipped())
 
     def ordination() -> Section:
         return cards.ordination_section(current(), present(ordinate.result()))

@@ -9,7 +9,7 @@ from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 from core.base.dataset import Dataset
 from core.base.errors import InputError, listing
 from core.design.words import design_in_brief
-from core.io.limits import check_file_count
+from core.io.limits import MAX_TABLES, check_count
 from core.networks.consensus import Consensus
 from core.networks.cut import CutParams
 from core.networks.given import GivenNetwork, read_network
@@ -58,7 +58,7 @@ def _check(dataset: Dataset, params: ConsensusParams) -> Readiness:
 
 
 def _read(files: Contents) -> tuple[GivenNetwork, ...]:
-    check_file_count(len(files))
+    check_count(len(files), MAX_TABLES, "networks")
     return tuple(read_network(name, path) for name, path in files.items())
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from htmltools import Tag, TagChild, TagList, tags
 from shiny import module
 
-from core.base.errors import counted, listing, taxa_count
+from core.base.errors import counted, listing
 from core.io.study import SheetReport, Study
 from modules.shared.elements import notice, page_button, sends
 
@@ -15,8 +15,10 @@ _ROLES = {
     "metadata": "Sample metadata",
     "taxonomy": "Taxonomy",
     "id-map": "Pairs of ids",
+    "tree": "Tree of the taxa",
     "ignore": "Not used",
 }
+_OF_SHEETS = [role for role in _ROLES if role != "tree"]
 _LAYOUTS = {"rows": "Samples in rows", "columns": "Samples in columns"}
 _SCALES = {"counts": "Read counts", "proportions": "Proportions", "other": "Other values"}
 
@@ -27,7 +29,7 @@ def study_headline(study: Study) -> str:
     total = f"{round(facts['total'], 3):,}"
     amount = f"{total} reads" if facts["scale"] == "counts" else f"total {total}"
     return (
-        f"{counted(facts['n_samples'], 'sample')} · {taxa_count(facts['n_taxa'])} · "
+        f"{counted(facts['n_samples'], 'sample')} · {facts['n_taxa']:,} {facts['features']} · "
         f"{amount} · {facts['samples_with_metadata']:,} with metadata"
     )
 
@@ -44,6 +46,9 @@ def study_card_body(study: Study, credit: str | None, label_control: TagChild) -
     unmatched = {"Samples with no metadata": study.samples_without_metadata} if has_metadata else {}
     for name, ids in study.unused_metadata_rows.items():
         unmatched[f"Rows of {name} with no sample"] = ids
+    unmatched["Skipped, as they hold no table"] = [
+        f"{own.name} ({own.kind})" for own in study.skipped
+    ]
     has_text_table = any(sheet.samples_in for sheet in study.sheets)
     return TagList(
         tags.p(credit, class_="credit") if credit else None,
@@ -75,15 +80,17 @@ def file_rows(sheets: list[SheetReport], *, scale: str | None = None, failed: bo
     rows = []
     for sheet in sheets:
         about = {"sheet": sheet.name, "failed": failed}
-        roles = {k: v for k, v in _ROLES.items() if not sheet.fixed or k in ("abundance", "ignore")}
+        roles = {
+            key: _ROLES[key] for key in ((sheet.fixed, "ignore") if sheet.fixed else _OF_SHEETS)
+        }
         selects = [_select(f"Role of {sheet.name}", roles, sheet.role, setting="roles", **about)]
         if sheet.role == "abundance" and not sheet.fixed:
             label = f"Layout of {sheet.name}"
             selects.append(
                 _select(label, _LAYOUTS, sheet.samples_in, setting="samples_in", **about)
             )
-        if sheet.role == "abundance" and scale:
-            selects.append(_select("Scale", _SCALES, scale, setting="scale"))
+        if sheet.role == "abundance":
+            selects.append(_select("Scale", _SCALES, scale, setting="scale", failed=failed))
         rows += [tags.span(sheet.name, class_="file-name"), tags.div(*selects)]
     return tags.div(*rows, class_="file-rows")
 
@@ -91,7 +98,7 @@ def file_rows(sheets: list[SheetReport], *, scale: str | None = None, failed: bo
 def _select(label: str, options: Mapping[str, str], selected: str | None, **payload: Any) -> Tag:
     return tags.select(
         sends(module.resolve_id("correct"), **payload),
-        None if selected else tags.option("Samples in…", selected=True, disabled=True),
+        None if selected else tags.option(f"{label.split()[0]}…", selected=True, disabled=True),
         *(tags.option(text, value=key, selected=key == selected) for key, text in options.items()),
         class_="form-select form-select-sm",
         aria_label=label,

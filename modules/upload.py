@@ -73,11 +73,12 @@ def upload_ui(filters: TagChild, overview: TagChild) -> TagList:
         tags.div(
             card(
                 "Upload",
-                tags.p("Your abundance table, with any metadata and taxonomy, all at once."),
-                file_button("first", "Upload files", "large"),
+                tags.p("Your abundances, with any metadata, taxonomy and tree, all at once."),
+                file_button("first", "Upload files", "large", folders=True),
                 tags.p(
-                    "CSV, TSV, Excel, BIOM, QIIME 2, mothur, DADA2, MetaPhlAn, Kraken or Bracken, "
-                    f"just as your pipeline wrote them. Up to {MAX_FILE_BYTES // 10**6} MB each.",
+                    "CSV, Excel, BIOM, QIIME 2, phyloseq, a Kraken or MetaPhlAn file for each "
+                    "sample, or a whole folder or ZIP, just as your pipeline wrote them. "
+                    f"Up to {MAX_FILE_BYTES // 10**6} MB each.",
                     class_="small-print",
                 ),
             ),
@@ -98,7 +99,7 @@ def upload_ui(filters: TagChild, overview: TagChild) -> TagList:
         ui.output_ui("study"),
         tools=[
             file_button("more", "Add files", "small"),
-            file_button("other", "New study", "small"),
+            file_button("other", "New study", "small", folders=True),
             menu("Examples", *(example_button(name, ex.title) for name, ex in STUDIES.items())),
         ],
     )

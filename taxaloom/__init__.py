@@ -21,6 +21,7 @@ from core.networks.consensus import Consensus
 from core.networks.trial import Trial
 from core.prediction.applying import NewPredictions
 from core.prediction.result import Prediction
+from core.report.export import Export
 from core.selection.result import KeyTaxa
 from taxaloom.api import (
     explore,
@@ -36,7 +37,7 @@ from taxaloom.api import (
 )
 from taxaloom.communities import ecology
 from taxaloom.prediction import apply, predict
-from taxaloom.reading import example, inspect, read
+from taxaloom.reading import example, export, inspect, read
 from taxaloom.state_types import classify, load_model, train_types
 from taxaloom.time_series import dynamics, simulate_series
 
@@ -46,6 +47,7 @@ __all__ = [
     "Dataset",
     "Dynamics",
     "Ecology",
+    "Export",
     "InputError",
     "KeyTaxa",
     "Model",
@@ -62,6 +64,7 @@ __all__ = [
     "ecology",
     "example",
     "explore",
+    "export",
     "figures",
     "inspect",
     "load_model",

@@ -33,6 +33,7 @@ from core.projects.archive import replay_project
 from core.projects.state import AnalysisName
 from core.report.bundle import is_report, report_bytes
 from core.report.bundles import bundle_of
+from core.report.export import Export
 from core.report.networks import to_graph
 from core.report.output import write_files
 from core.runtime.runner import Listener, run
@@ -50,6 +51,7 @@ Result = (
     | Dynamics
     | SeriesTrial
     | Ecology[Any]
+    | Export
     | KeyTaxa
     | NewPredictions
     | Overview

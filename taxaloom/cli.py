@@ -82,6 +82,10 @@ def _parse(argv: list[str]) -> Namespace:
 
     flags.add_analysis(command("explore", handlers.explore), OverviewParams)
 
+    export = command("export", handlers.export)
+    for add in (flags.add_out, flags.add_files, flags.add_filters):
+        add(export)
+
     network = command("network", handlers.network)
     network.add_argument(
         "--voter",

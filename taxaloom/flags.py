@@ -66,7 +66,10 @@ def add_model(parser: ArgumentParser, text: str) -> None:
 
 def add_files(parser: ArgumentParser, flag: str | None = None) -> None:
     """Add the input files, optional if they follow a flag, and the corrections to their reading."""
-    text = "An abundance table and, in any order, its metadata and taxonomy."
+    text = (
+        "An abundance table, or a profile of each sample, with any metadata, taxonomy and tree, "
+        "in any order. A folder or an archive stands for the files in it."
+    )
     optional: dict[str, Any] = {"dest": "files", "action": "extend", "default": []} if flag else {}
     parser.add_argument(
         flag or "files", nargs="+", type=Path, metavar="FILE", help=text, **optional
@@ -115,8 +118,7 @@ def corrections(args: Namespace) -> dict[str, Any]:
     return values
 
 
-def add_running(parser: ArgumentParser) -> None:
-    """Add where the results go, and how the work is done."""
+def add_out(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out",
         type=Path,
@@ -124,6 +126,11 @@ def add_running(parser: ArgumentParser) -> None:
         metavar="DIR",
         help="The folder for the results. Default: %(default)s.",
     )
+
+
+def add_running(parser: ArgumentParser) -> None:
+    """Add where the results go, and how the work is done."""
+    add_out(parser)
     parser.add_argument("--cores", type=int, metavar="N", help="Default: all of them.")
     parser.add_argument(
         "--no-cache", action="store_true", help="Neither use nor store cached results."
@@ -148,6 +155,10 @@ def add_analysis(
     add_running(parser)
     add_seed(parser)
     add_files(parser, files_flag)
+    add_filters(parser)
+
+
+def add_filters(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("filters")
     add_options(group, DataParams)
     group.add_argument(

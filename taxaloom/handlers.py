@@ -9,7 +9,7 @@ from typing import Any
 
 from core.assembly.analyses import EcologyMethod
 from core.base.dataset import Dataset
-from core.base.errors import counted, taxa_count
+from core.base.errors import counted
 from core.cst.settings import ClassifyParams, Doubt, TrainParams
 from core.dynamics.settings import DynamicsParams
 from core.dynamics.trial import SeriesTrialParams
@@ -19,6 +19,7 @@ from core.networks.plan import ConsensusParams
 from core.networks.trial import TrialParams
 from core.prediction.applying import ApplyParams
 from core.prediction.settings import PredictParams
+from core.preprocess.prepare import DataParams
 from core.report.output import write_files
 from core.runtime.examples import EXAMPLES, example_files
 from core.runtime.runner import Progress
@@ -42,7 +43,7 @@ def inspect(args: Namespace) -> None:
         print(json.dumps(summary, indent=2))
         return
     print(
-        f"{counted(summary['n_samples'], 'sample')} × {taxa_count(summary['n_taxa'])}, "
+        f"{counted(summary['n_samples'], 'sample')} × {summary['n_taxa']:,} {summary['features']}, "
         f"{summary['scale']}, adding up to {summary['total']:,}; "
         f"{summary['samples_with_metadata']:,} with metadata."
     )
@@ -63,6 +64,12 @@ def explore(args: Namespace) -> None:
     dataset = _study(args)
     result = api.explore(dataset, **_running(args), **flags.given(args, OverviewParams))
     _finish(result, args, result.ordination.summary if result.ordination else "")
+
+
+def export(args: Namespace) -> None:
+    """Save the filtered study as BIOM, and as the tables that phyloseq and QIIME 2 import."""
+    result = reading.export(_study(args), **flags.given(args, DataParams))
+    _finish(result, args, result.summary)
 
 
 def network(args: Namespace) -> None:

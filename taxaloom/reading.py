@@ -10,7 +10,10 @@ import pandas as pd
 
 from core.base.dataset import Dataset
 from core.base.errors import InputError
+from core.io.gathering import files_in
 from core.io.study import EVERY_FILE, ReadParams, Study, read_study
+from core.preprocess.prepare import DataParams
+from core.report.export import Export, exported
 from core.runtime.examples import SIMULATED, example_files
 
 File = str | os.PathLike[str] | pd.DataFrame
@@ -20,7 +23,8 @@ def read(*files: File, **corrections: Any) -> Dataset:
     """Read an abundance table with, in any order, its metadata and taxonomy.
 
     Args:
-        files: Paths, or data frames whose index or first column holds the ids.
+        files: Paths of files, folders or archives, or data frames whose index or first column
+            holds the ids.
         corrections: `roles` and `samples_in` (by file name), `scale`, `repair_ids`,
             `label_columns` and `taxon_columns`. `samples_in` may be one word for all files.
 
@@ -38,6 +42,16 @@ def read(*files: File, **corrections: Any) -> Dataset:
 def inspect(*files: File, **corrections: Any) -> dict[str, Any]:
     """Say what the files hold and how they were read. The arguments are those of `read`."""
     return _study(files, corrections).summary()
+
+
+def export(*data: Dataset | File, **filters: Any) -> Export:
+    """Filter a study, for `save` to write as BIOM and as tables for phyloseq and QIIME 2.
+
+    Args:
+        data: A dataset, or files for `read`.
+        filters: `rank`, `min_prevalence`, `min_depth`, `where`, `organelles` and `controls`.
+    """
+    return exported(dataset_from(data), DataParams.checked(filters))
 
 
 def example(name: str = SIMULATED) -> Dataset:
@@ -63,10 +77,16 @@ def _study(files: Sequence[File], corrections: dict[str, Any]) -> Study:
     if isinstance(corrections.get("samples_in"), str):
         corrections["samples_in"] = {EVERY_FILE: corrections["samples_in"]}
     paths = [Path(file).expanduser() for file in files if not isinstance(file, pd.DataFrame)]
+    folders, paths = [p for p in paths if p.is_dir()], [p for p in paths if not p.is_dir()]
     uses = Counter(path.name for path in set(paths))
     named: dict[str, Path | bytes] = {
         path.name if uses[path.name] == 1 else path.as_posix(): path for path in paths
     }
+    for folder in dict.fromkeys(folders):
+        if not (inside := dict(files_in(folder))):
+            raise InputError(f"{folder}: The folder is empty. Check the path.")
+        is_taken = bool(inside.keys() & named.keys())
+        named |= {own.as_posix() if is_taken else name: own for name, own in inside.items()}
     for number, frame in enumerate(files, start=1):
         if isinstance(frame, pd.DataFrame):
             has_ids = frame.index.name is not None or not isinstance(frame.index, pd.RangeIndex)

@@ -1,12 +1,14 @@
 """Builders and small servers that several tests use."""
 
 import asyncio
+import io
 import os
 import re
 import subprocess
 import sys
 import threading
 import time
+import zipfile
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -29,6 +31,13 @@ def study_of(files, **corrections):
         return file.encode() if isinstance(file, str) else file
 
     return read_study({name: content(f) for name, f in files.items()}, ReadParams(**corrections))
+
+
+def zip_of(members):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as file:
+        for name, content in members.items():
+            file.writestr(name, content)
+    return buffer.getvalue()
 
 
 def dataset_of(counts, metadata=None, taxonomy=None):

@@ -30,23 +30,4 @@
       for (const element of document.querySelectorAll(`${selector}:not([role])`)) element.role = role;
     }
   }).observe(document.body, { childList: true, subtree: true });
-
-  // The server refuses an oversized file too, but only this can say so before it is sent.
-  function refuseOversized(event, files) {
-    const limit = Number(document.querySelector("meta[name=max-file-bytes]").content);
-    const large = [...(files ?? [])].find((file) => file.size > limit);
-    if (!large) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-    const message = document.createElement("div");
-    message.className = "alert alert-danger notice";
-    message.role = "alert";
-    message.textContent =
-      `${large.name}: The file is larger than ${limit / 1e6} MB. ` +
-      "Compress it with gzip, or remove rare taxa from it, and try again.";
-    document.querySelector(".page-status").replaceChildren(message);
-  }
-
-  document.addEventListener("change", (event) => refuseOversized(event, event.target.files), true);
-  document.addEventListener("drop", (event) => refuseOversized(event, event.dataTransfer.files), true);
 })();

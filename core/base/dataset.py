@@ -12,8 +12,9 @@ import pandas as pd
 
 from core.base.arrays import Flags, Floats, Ints
 from core.base.design import Design
-from core.base.errors import counted, taxa_count
+from core.base.errors import counted
 from core.base.labels import taxon_labels
+from core.base.tree import Tree
 
 Scale = Literal["counts", "proportions", "other"]
 
@@ -32,6 +33,8 @@ class Dataset:
         totals: Each sample's total in each table, as it was before taxa were filtered.
         unplaced: In a table of stacked ranks, the reads that stop above the deepest rank.
         tables_are_ranks: Whether the tables hold the same reads, summed to different ranks.
+        phylogeny: The tree as it was read, whose tips are named as the taxa. See `tree`.
+        features: What one and several of the columns are called: taxa, or pathways.
         found_design: The subjects and factors, once an analysis has settled them.
         inputs: The SHA-256 of each file that was read, by name.
         read_settings: The corrections that the files were read with.
@@ -47,6 +50,8 @@ class Dataset:
     totals: Floats
     unplaced: "Dataset | None" = None
     tables_are_ranks: bool = False
+    phylogeny: Tree | None = None
+    features: tuple[str, str] = ("taxon", "taxa")
     found_design: Design | None = None
     inputs: dict[str, str] = field(default_factory=dict)
     read_settings: dict[str, Any] = field(default_factory=dict)
@@ -83,7 +88,13 @@ class Dataset:
 
     @property
     def size_in_words(self) -> str:
-        return f"{counted(self.n_samples, 'sample')} and {taxa_count(self.n_taxa)}"
+        return f"{counted(self.n_samples, 'sample')} and {counted(self.n_taxa, *self.features)}"
+
+    @cached_property
+    def tree(self) -> Tree | None:
+        """The tree of the taxa that remain, if there is one."""
+        tree = self.phylogeny and self.phylogeny.pruned(self.taxa)
+        return tree if tree and tree.tips else None
 
     @cached_property
     def labels(self) -> list[str]:
@@ -108,10 +119,17 @@ class Dataset:
         digest.update(self.totals.tobytes())
         if self.unplaced is not None:
             digest.update(self.unplaced.fingerprint.encode())
+        if self.phylogeny is not None:
+            tree = self.phylogeny
+            digest.update(tree.parents.tobytes() + tree.lengths.tobytes() + str(tree.tips).encode())
         digest.update(b"".join(a.tobytes() for a in (design.subjects, design.order, design.terms)))
         frames = [frame.to_csv() for frame in (self.metadata, self.taxonomy)]
         factors = [(name, terms.shape) for name, terms in design.factors.items()]
-        digest.update(json.dumps([self.scale, self.table_of.tolist(), frames, factors]).encode())
+        digest.update(
+            json.dumps(
+                [self.scale, self.features, self.table_of.tolist(), frames, factors]
+            ).encode()
+        )
         return digest.hexdigest()
 
     def to_frame(self) -> pd.DataFrame:

@@ -1,23 +1,25 @@
 """Read a sheet as abundances, setting apart the labels, totals and taxonomy that it carries."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from core.base.arrays import Flags, Floats
+from core.base.dataset import Scale
 from core.base.errors import InputError, counted, listing, quote
 from core.io import lineage, names
 from core.io.carried_labels import find_labels
 from core.io.cells import ABSENT, Cells
 from core.io.dialects import plain_layout
+from core.io.ids import check_ids, told_apart
 from core.io.metadata import distinct_names, typed_frame
 from core.io.orientation import KnownIds, orientation_of
 from core.io.sheet import Sheet
 from core.io.table import Orientation, Table
+from core.io.taxpasta import from_taxpasta
 
 _EXAMINED = 200
 
@@ -43,6 +45,7 @@ def read_abundance(
     samples_in: Orientation | None = None,
     labels: Collection[str] = (),
     taxa: Collection[str] = (),
+    scale: Scale | None = None,
 ) -> Table:
     """Read a sheet. `labels` and `taxa` name the columns that are, and are not, sample details."""
     sheet = plain_layout(sheet)
@@ -70,8 +73,10 @@ def read_abundance(
     if not samples.named:
         sample_ids = [f"sample {number}" for number in range(1, len(sample_ids) + 1)]
     check_ids(sample_ids, "sample")
-    check_ids(taxon_ids, "taxon")
-    values, notes = _values(body.pick(is_sample, ~is_label), sample_ids, taxon_ids, samples_in)
+    numbers = body.pick(is_sample, ~is_label)
+    values, notes = _values(numbers, sample_ids, taxon_ids, samples_in, scale)
+    taxon_ids, namesakes = told_apart(taxon_ids, values)
+    notes += namesakes
 
     label_texts = body.pick(is_sample, is_label).transposed().text()
     label_names = distinct_names(features.picked(is_label))
@@ -96,22 +101,10 @@ def read_abundance(
         notes.append("it has no sample ids, so the samples are numbered in order.")
     all_notes = (*sheet.notes, *(f"{sheet.name}: {note}" for note in notes), *typing_notes)
     taxonomy = lineage.from_columns(taxon_ids, details)
-    return Table(
+    table = Table(
         sheet.name, values, metadata, taxonomy, samples_in, samples.named, set_aside, all_notes
     )
-
-
-def check_ids(ids: Sequence[str], kind: str) -> None:
-    """Refuse blank and repeated ids."""
-    if "" in ids:
-        position = ids.index("")
-        after = f", after {quote(ids[position - 1])}," if position else ""
-        raise InputError(f"The {kind} in place {position + 1:,}{after} has no id. Give it one.")
-    if repeated := [name for name, uses in Counter(ids).items() if uses > 1]:
-        raise InputError(
-            f"It repeats {counted(len(repeated), f'{kind} id')}: {listing(repeated)}. "
-            "Give each its own id, or add the repeats together."
-        )
+    return from_taxpasta(table, details) if sheet.header[0] == "taxonomy_id" else table
 
 
 def _check_whole_rows(sheet: Sheet) -> None:
@@ -180,9 +173,9 @@ def _orientation(
 
 
 def _values(
-    cells: Cells, samples: list[str], taxa: list[str], samples_in: Orientation
+    cells: Cells, samples: list[str], taxa: list[str], samples_in: Orientation, scale: Scale | None
 ) -> tuple[Floats, list[str]]:
-    values = cells.numbers(counts_expected=True)
+    values = cells.abundances(scale)
     notes = []
     if np.isnan(values.min()) and not (values == 0).any() and not cells.filled().all():
         values[~cells.filled()] = 0

@@ -10,18 +10,21 @@ import numpy as np
 from biom import Table as BiomTable
 from biom.exception import BiomException
 
-from core.base.errors import InputError, quote
-from core.io import lineage
-from core.io.abundance import check_ids
+from core.base.errors import InputError
+from core.io.fixed_tables import fixed_table
 from core.io.limits import check_shape, check_unpacked_size
-from core.io.metadata import typed_frame
+from core.io.skipping import NoTableError, is_named_as_table
+from core.io.study_files import COLUMN_ORDER
 from core.io.table import Table
 
 
 def read_biom(name: str, content: bytes, *, hdf5: bool) -> Table:
     """Read the abundances, with any taxonomy and sample metadata that the file holds."""
+    if not hdf5 and b'"rows"' not in content and not is_named_as_table(name):
+        raise NoTableError("It is JSON, but not a whole, valid BIOM table. Export it again.")
     try:
-        table = _from_hdf5(content) if hdf5 else _from_json(content)
+        table, order = _from_hdf5(content) if hdf5 else (_from_json(content), [])
+        ranks = _text((table.group_metadata("observation") or {}).get("ranks"))
         table.matrix_data.check_format()
         values = table.matrix_data.T.toarray()
     except InputError:
@@ -33,19 +36,11 @@ def read_biom(name: str, content: bytes, *, hdf5: bool) -> Table:
         ) from error
     samples = [str(sample) for sample in table.ids("sample")]
     taxa = [str(taxon) for taxon in table.ids("observation")]
-    if not values.size:
-        raise InputError("The BIOM table has no samples or no taxa. Export it again.")
-    check_ids(samples, "sample")
-    check_ids(taxa, "taxon")
-    if len(bad := np.argwhere(~(np.isfinite(values) & (values >= 0)))):
-        sample, taxon = bad[0]
-        raise InputError(
-            f"The taxon {quote(taxa[taxon])} is {values[sample, taxon]:g} in the sample "
-            f"{quote(samples[sample])}. Give counts or proportions, not logs or scores."
-        )
-    metadata, notes = typed_frame(samples, _columns(table.metadata(axis="sample")))
-    taxonomy = lineage.from_columns(taxa, _columns(table.metadata(axis="observation")))
-    return Table(name, values, metadata, taxonomy, notes=tuple(notes))
+    metadata, details = (_columns(table.metadata(axis=axis)) for axis in ("sample", "observation"))
+    metadata = {title: metadata[title] for title in order if title in metadata} | metadata
+    if "taxpasta" in str(table.generated_by):
+        details["rank_lineage"] = [ranks] * len(taxa)
+    return fixed_table(name, values, samples, taxa, metadata, details)
 
 
 def _from_json(content: bytes) -> Any:
@@ -55,8 +50,10 @@ def _from_json(content: bytes) -> Any:
     return BiomTable.from_json(document)
 
 
-def _from_hdf5(content: bytes) -> Any:
+def _from_hdf5(content: bytes) -> tuple[Any, list[str]]:
     with h5py.File(io.BytesIO(content)) as file:
+        if "observation" not in list(file):
+            raise NoTableError("It is HDF5, but no BIOM table. Give the table of counts.")
         links: dict[str, Any] = {}
         file.visititems_links(links.__setitem__)
         # HDF5 can point at other files, which on a server would be someone else's.
@@ -77,7 +74,14 @@ def _from_hdf5(content: bytes) -> Any:
             raise ValueError("a position lies outside the table")
         if np.any(np.diff(file["sample/matrix/indptr"][:]) < 0):
             raise ValueError("the samples overlap")
-        return BiomTable.from_hdf5(file)
+        table = BiomTable.from_hdf5(file, parse_fs={"taxonomy": _with_gaps})
+        return table, [*map(str, json.loads(file.attrs.get(COLUMN_ORDER, "[]")))]
+
+
+def _with_gaps(names: Any) -> Any:
+    """The library drops a lineage's empty levels, which moves the rest up."""
+    listed = names if isinstance(names, np.ndarray) else [names]
+    return [own.decode() if isinstance(own, bytes) else own for own in listed]
 
 
 def _columns(records: Sequence[Mapping[str, Any]] | None) -> dict[str, list[str]]:

@@ -5,16 +5,18 @@ exactly as written, ids included, while each text is examined only once.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 from typing import Any, Self
 
 import numpy as np
 
 from core.base.arrays import Flags, Floats, Ints
+from core.base.dataset import Scale
 from core.io.limits import check_shape
-from core.io.numbers import MISSING, Texts, are_numbers, read_numbers
+from core.io.numbers import MISSING, Texts, are_numbers, read_abundances, read_numbers
 
 BLANK = 0  # the code of a cell with nothing in it
 ABSENT = 1  # the code of a cell beyond the end of a short row
@@ -90,11 +92,17 @@ class Cells:
 
     def numbers(self, *, counts_expected: bool) -> Floats:
         """Read the cells as numbers under one convention; the rest give NaN."""
+        return self._read(partial(read_numbers, counts_expected=counts_expected))
+
+    def abundances(self, scale: Scale | None) -> Floats:
+        return self._read(partial(read_abundances, scale=scale))
+
+    def _read(self, read: Callable[[Texts], Floats]) -> Floats:
         used = np.zeros(len(self.texts), bool)
         used[self.codes] = True
         used &= self.kinds == self.NUMBER_KIND
         numbers = np.full(len(self.texts), np.nan)
-        numbers[used] = read_numbers(self.texts[used], counts_expected=counts_expected)
+        numbers[used] = read(self.texts[used])
         return numbers[self.codes]
 
 

@@ -6,22 +6,22 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
-from core.base.arrays import Floats
 from core.base.dataset import Dataset, Scale
 from core.base.errors import InputError, counted, listing
 from core.io import lineage, names
+from core.io.copies import is_same_table
 from core.io.joining import Joiner
 from core.io.metadata import merge_frames
 from core.io.nested_tables import are_ranks
 from core.io.stacked import unstack
-from core.io.table import Table
+from core.io.table import Table, scale_of
 
 
 def combine_tables(
     tables: list[Table], joiner: Joiner, scale: Scale | None
 ) -> tuple[Dataset, dict[str, float]]:
     """Return the dataset, and the sums of what was set aside as no taxon."""
-    tables = [_without_unmapped(_with_lineages_from_ids(table)) for table in tables]
+    tables = [_with_lineages_from_ids(_without_unmapped(table)) for table in tables]
     placed, unplaced = zip(*map(unstack, _on_shared_samples(tables, joiner)), strict=True)
     notes = [note for table in placed for note in table.notes]
     scales = {scale_of(table.values) for table in placed}
@@ -31,6 +31,8 @@ def combine_tables(
     metadata, merge_notes = merge_frames([(table.name, table.metadata) for table in placed])
     table_names = tuple(table.name for table in placed)
     dataset = _stack(dict(enumerate(placed)), metadata, scale or found, table_names)
+    if len(features := {table.features for table in tables}) == 1:
+        dataset = replace(dataset, features=features.pop())
     if scale == "counts" and found != "counts":
         dataset = replace(dataset, values=np.rint(dataset.values)).with_new_totals()
         notes.append("The values were rounded to whole counts.")
@@ -50,20 +52,12 @@ def combine_tables(
     return dataset.noting(*notes, *merge_notes), set_aside
 
 
-def scale_of(values: Floats) -> Scale:
-    """Whole numbers are counts; samples that add up to at most 1, or about 100, proportions."""
-    if all(np.array_equal(row, np.rint(row)) for row in values):
-        return "counts"
-    totals = values.sum(axis=1)
-    if totals.max() <= 1.05 or (totals.max() <= 105 and np.median(totals) >= 25):
-        return "proportions"
-    return "other"
-
-
 def _with_lineages_from_ids(table: Table) -> Table:
     ids = table.taxonomy.index.tolist()
-    if not table.taxonomy.columns.empty or names.lineage_share(ids) < 0.3:
+    if not table.taxonomy.columns.empty:
         return table
+    if names.lineage_share(ids) < 0.3:
+        return replace(table, taxonomy=lineage.from_binomials(ids))
     return replace(table, taxonomy=lineage.from_lineages(ids, ids))
 
 
@@ -105,14 +99,7 @@ def _on_shared_samples(tables: list[Table], joiner: Joiner) -> list[Table]:
         )
     aligned = []
     for table, pair in zip(tables, [{name: name for name in ours}, *pairs], strict=True):
-        if (
-            table is not first
-            and table.values.shape == first.values.shape
-            and (
-                table.taxonomy.index.equals(first.taxonomy.index)
-                and np.array_equal(table.values > 0, first.values > 0)
-            )
-        ):
+        if table is not first and is_same_table(first, table):
             raise InputError(
                 f"{first.name} and {table.name} hold the same samples and taxa. Load one of them."
             )

@@ -2,34 +2,66 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
-from core.base.errors import InputError, listing, quote
-from core.io.cells import Cells
-from core.io.names import ANY_ID, RANK
+from core.base.errors import listing, quote
+from core.io.cells import BLANK, Cells
+from core.io.lineage import by_depth
+from core.io.names import ANY_ID, RANK, TAXON_DETAIL, matching
 from core.io.sheet import Sheet
+
+_SINTAX = re.compile(r'^[^\t\n]+\t"?[dk]:[^\t\n]*\(\d\.\d+\)"?\t"?[-+]', re.MULTILINE)
+_SINTAX_NAME = re.compile(r"([a-z]:[^,]{0,200})\((\d\.\d+)\)")
+_SURE = 0.8  # the cutoff that SINTAX's author recommends
 
 
 def plain_layout(sheet: Sheet) -> Sheet:
-    """Undo mothur's and Bracken's layouts, and move the ids to the first column."""
+    """Undo mothur's, Bracken's and Emu's layouts, and move the ids to the first column."""
     header = [name.lower() for name in sheet.header]
     if header[:2] == ["label", "group"] and "".join(header[2:3]).startswith("num"):
         return _mothur_shared(sheet)
     if any(name.endswith("_num") and f"{name[:-4]}_frac" in header for name in header[:10]):
         return _bracken(sheet)
-    for amount in ("new_est_reads", "relative_abundance"):
-        if amount in header and {"taxonomy_id", "ncbi_tax_id", "clade_taxid"} & set(header):
-            profile = sheet.cells[:, [0, header.index(amount)]]
-            return replace(
-                sheet, cells=_with_texts(profile, (0, slice(None)), ["taxon", sheet.name])
-            )
-    if len(header) in (6, 8) and header[-3] in ("u", "r") and header[-2] in ("0", "1"):
-        raise InputError(
-            "It is one sample's Kraken report. Merge the samples' reports into one table first, "
-            "with KrakenTools' combine_mpa.py or Bracken's combine_bracken_outputs.py."
-        )
+    if {"superkingdom", "phylum"} <= {*header[:12]} and header.index("phylum") < header.index(
+        "superkingdom"
+    ):
+        sheet = _emu_combined(sheet)
     return _ids_first(_ids_on_top(sheet))
+
+
+def sintax_sheet(name: str, text: str) -> Sheet | None:
+    """Read SINTAX's output, which has no header, and keep the names that it is sure of."""
+    if not _SINTAX.search(text, 0, 5000):
+        return None
+    rows, notes = [["taxon", "taxonomy"]], set()
+    for line in filter(str.strip, text.splitlines()):
+        taxon, *rest = line.replace('"', "").split("\t")
+        if len(rest) in (1, 2):
+            sure = takewhile(lambda part: float(part[1]) >= _SURE, _SINTAX_NAME.findall(rest[0]))
+            rest = ["", "", ",".join(own for own, _ in sure)]
+            notes.add(f"{name}: kept the names whose confidence is at least {_SURE}.")
+        rows.append([taxon.partition(";size=")[0], "".join(rest[2:3])])
+    return Sheet(name, Cells.from_rows(rows), np.arange(len(rows)), tuple(notes))
+
+
+def _emu_combined(sheet: Sheet) -> Sheet:
+    """Its ranks run from low to high, blanks are 0, and the row with no name is unassigned."""
+    is_sample = ~matching(sheet.header, TAXON_DETAIL)
+    cells = _with_texts(sheet.cells, (0, slice(0, 1)), sheet.header[:1])
+    cells = Cells(
+        cells.codes, np.append(cells.texts, "0"), np.append(cells.kinds, Cells.NUMBER_KIND)
+    )
+    cells.codes[(cells.codes == BLANK) & is_sample] = len(cells.texts) - 1
+    ranks = by_depth(title for title in sheet.header if RANK.fullmatch(title))
+    paths = sheet.cells[1:, [sheet.header.index(rank) for rank in ranks]].text()
+    ids = [
+        own if own and any(path) else f"Unclassified {([*filter(None, path)] or [''])[-1]}".strip()
+        for own, path in zip(sheet.column(0), paths, strict=True)
+    ]
+    cells = _with_texts(cells[:, [0, *range(cells.width)]], (slice(None), 0), ["taxon", *ids])
+    return replace(sheet, cells=cells)
 
 
 def _ids_on_top(sheet: Sheet) -> Sheet:

@@ -7,7 +7,7 @@ import pandas as pd
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!\d+(?:\.\d+)?$).)", re.DOTALL)
 
 
-def csv_bytes(table: pd.DataFrame) -> bytes:
+def csv_bytes(table: pd.DataFrame, separator: str = ",", digits: int = 10) -> bytes:
     """Return UTF-8 CSV, with the index if it is named.
 
     Text that a spreadsheet would run as a formula gets an apostrophe in front.
@@ -19,7 +19,10 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
         if not pd.api.types.is_numeric_dtype(kind):
             column = table.iloc[:, position]
             table.isetitem(position, column.map({v: _inert(v) for v in column.unique()}).array)
-    return table.to_csv(index=False, lineterminator="\n", float_format="%.10g").encode()
+    text = table.to_csv(
+        index=False, sep=separator, lineterminator="\n", float_format=f"%.{digits}g"
+    )
+    return text.encode()
 
 
 def as_written(text: str) -> str:

@@ -1,21 +1,28 @@
 """Open a file by what its first bytes say it is, whatever its name."""
 
-import gzip
-import io
-import zipfile
-import zlib
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from core.base.errors import InputError
-from core.io import limits
+from core.io import archives, limits
+from core.io.dialects import sintax_sheet
+from core.io.profiles import Profile, kraken_profile, profiles_of
 from core.io.sheet import Sheet, find_table
+from core.io.skipping import NoTableError, Skipped, kind_by_name, kind_by_start
 from core.io.table import Table
-from core.io.text import read_text
+from core.io.text import decoded, read_text
+from core.io.trees import NamedTree, is_newick, read_newick
 
-_GZIP, _ZIP, _HDF5, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\x89HDF", b"\xd0\xcf\x11\xe0"
-_QIIME_PAYLOADS = ("feature-table.biom", "taxonomy.tsv", "metadata.tsv")
+Part = Sheet | Table | Profile | NamedTree | Skipped
+_HDF5, _OLD_EXCEL = b"\x89HDF", b"\xd0\xcf\x11\xe0"
+_R = re.compile(rb"RD[XA][23]\n|X\n\0\0\0[\2\3]|A\r?\n[23]\r?\n\d{6}\r?\n")
+_QIIME_PAYLOADS = ("feature-table.biom", "taxonomy.tsv", "metadata.tsv", "tree.nwk")
+
+
+class _NamedError(InputError):
+    """It already begins with the name of an archive's member."""
 
 
 @contextmanager
@@ -23,6 +30,8 @@ def naming(name: str) -> Iterator[None]:
     """Put a file's name in front of any complaint about it."""
     try:
         yield
+    except _NamedError:
+        raise
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
 
@@ -41,63 +50,89 @@ def load_bytes(path: Path | bytes) -> bytes:
     return content
 
 
-def open_content(name: str, content: bytes) -> list[Sheet | Table]:
-    """Return a file's sheets or, for BIOM, whose layout is fixed, the finished table."""
-    try:
-        if content.startswith(_GZIP):
-            content = _gunzip(content)
-        if content.startswith(_ZIP):
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                limits.check_unpacked_size(sum(entry.file_size for entry in archive.infolist()))
-                content = _from_archive(archive) or content
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError) as error:
-        raise InputError(
-            "It is compressed, but damaged, cut short or locked. Download or export it again."
-        ) from error
-    # The libraries for workbooks and BIOM are slow to import, and most files need neither.
-    if content.startswith((_ZIP, _OLD_EXCEL)):
+def open_content(name: str, content: bytes) -> list[Part]:
+    """Return what a file holds: sheets, finished tables, samples' profiles and trees."""
+    return list(_opened(name, content, archives.Allowance(), 0))
+
+
+def _opened(name: str, content: bytes, allowance: archives.Allowance, depth: int) -> Iterator[Part]:
+    content = archives.decompressed(content, allowance)
+    if archives.is_tar(content):
+        yield from _members(name, archives.tar_members(content), allowance, depth)
+    elif content.startswith(archives.ZIP):
+        yield from _zipped(name, content, allowance, depth)
+    else:
+        yield from _single(name, content)
+
+
+def _zipped(name: str, content: bytes, allowance: archives.Allowance, depth: int) -> Iterator[Part]:
+    with archives.open_zip(content) as archive:
+        members = archives.zip_members(archive, allowance)
+        inner = {path.partition("/")[2]: read for path, read in members}
+        if any(path.startswith("xl/") for path, _ in members):
+            from core.io.workbook import check_extent, read_workbook
+
+            for path, read in members:
+                check_extent(path, read())
+            yield from read_workbook(name, content)
+        elif "metadata.yaml" in inner and any(path.startswith("data/") for path in inner):
+            payloads = [inner[path] for own in _QIIME_PAYLOADS if (path := f"data/{own}") in inner]
+            if not payloads:
+                raise NoTableError(
+                    "This QIIME 2 file holds no feature table, taxonomy or tree. "
+                    "Give the FeatureTable and FeatureData[Taxonomy] artifacts."
+                )
+            yield from _single(name, payloads[0]())
+        else:
+            yield from _members(name, members, allowance, depth)
+
+
+def _members(
+    archive: str, members: list[archives.Member], allowance: archives.Allowance, depth: int
+) -> Iterator[Part]:
+    limits.check_count(depth + 1, limits.MAX_NESTING, "archives inside each other")
+    allowance.spend(members=len(members))
+    if not members:
+        raise NoTableError("The archive is empty. Pack the files again.")
+    for path, read in sorted(dict(members).items()):
+        name = f"{archive}/{path.removeprefix('./')}"
+        if kind := kind_by_name(path):
+            yield Skipped(name, kind)
+            continue
+        try:
+            yield from _opened(name, read(), allowance, depth + 1)
+        except NoTableError as error:
+            yield Skipped(name, "no table", str(error))
+        except _NamedError:
+            raise
+        except InputError as error:
+            raise _NamedError(f"{name}: {error}") from error
+
+
+def _single(name: str, content: bytes) -> list[Part]:
+    # The libraries for workbooks, BIOM and R are slow to import, and most files need none.
+    if content.startswith(_OLD_EXCEL):
         from core.io.workbook import read_workbook
 
-        return list(read_workbook(name, content))
+        return [*read_workbook(name, content)]
     if content.startswith(_HDF5) or content[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         from core.io.biom import read_biom
 
         return [read_biom(name, content, hdf5=content.startswith(_HDF5))]
-    if content.startswith((b">", b"@")) and content[:1000].splitlines()[-1].isalpha():
-        raise InputError(
-            "It holds sequences, not a table. Give the table of counts that your pipeline made."
+    if _R.match(content):
+        from core.io.r_objects import read_r_file
+
+        return [*read_r_file(name, content)]
+    if kind := kind_by_start(content):
+        return [Skipped(name, kind)]
+    if "\0" in (text := decoded(content)):
+        raise NoTableError(
+            "It holds binary data, so it is damaged or not a table that TaxaLoom reads. "
+            "Give CSV or TSV text, an Excel workbook, BIOM, a QIIME 2 .qza or an R object."
         )
-    return [find_table(name, read_text(content))]
-
-
-def _gunzip(content: bytes) -> bytes:
-    """Measure first, so that a file past the limit costs time but no memory."""
-    with gzip.open(io.BytesIO(content)) as file:
-        limits.check_unpacked_size(file.seek(limits.MAX_UNPACKED_BYTES + 1))
-        file.seek(0)
-        return file.read()
-
-
-def _from_archive(archive: zipfile.ZipFile) -> bytes | None:
-    """Return a QIIME 2 artifact's payload, or None for a workbook."""
-    members = archive.namelist()
-    if any(member.startswith("xl/") for member in members):
-        from core.io.workbook import check_extent
-
-        check_extent(archive)
-        return None
-    if not any(member.partition("/")[2] == "metadata.yaml" for member in members):
-        raise InputError(
-            "It is an archive, but not an .xlsx workbook or a QIIME 2 .qza. "
-            "Unpack it, or save it as .xlsx or CSV."
-        )
-    for payload in _QIIME_PAYLOADS:
-        for member in members:
-            if member.partition("/")[2] == f"data/{payload}":
-                content = archive.read(member)
-                if content and not content.startswith(_ZIP):
-                    return content
-    raise InputError(
-        "This QIIME 2 file holds no feature table or taxonomy. "
-        "Give the FeatureTable and FeatureData[Taxonomy] artifacts."
-    )
+    if is_newick(name, text):
+        return [NamedTree(name, read_newick(text))]
+    if found := kraken_profile(name, text) or sintax_sheet(name, text):
+        return [found]
+    sheet = find_table(name, read_text(text))
+    return [*profiles_of(sheet, text)] or [sheet]

@@ -2,19 +2,28 @@
 
 from core.base.errors import InputError
 
-MAX_FILES = 20
+MAX_FILES = 20_000
+MAX_PROFILES = 5_000
+MAX_TABLES = 100
+MAX_NESTING = 3
 MAX_FILE_BYTES = 500 * 10**6
 MAX_UNPACKED_BYTES = 1000 * 10**6
 MAX_CELLS = 150 * 10**6
 MAX_SIDE = 2 * 10**6
-MAX_RANKS = 40
+MAX_RANKS = 60
+MAX_R_ITEMS = 3 * 10**6
 
 _SHRINK = "Remove rare taxa from it, or sum them to a higher rank, and try again."
 
 
-def check_file_count(count: int) -> None:
-    if count > MAX_FILES:
-        raise InputError(f"That is {count} files, and one study takes up to {MAX_FILES}.")
+def check_count(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise InputError(f"That is over {limit:,} {things}, which is the limit. Give fewer.")
+
+
+def check_tree_size(nodes: int) -> None:
+    if nodes > MAX_SIDE:
+        raise InputError(f"The tree has over {MAX_SIDE:,} nodes. Prune it to your taxa first.")
 
 
 def check_file_size(size: int) -> None:

@@ -17,7 +17,8 @@ def _words(pattern: str) -> re.Pattern[str]:
 SAMPLE_ID = _words(r"(?:x\.)?samples?(?: (?:ids?|names?))?|index|run|specimen(?: id)?")
 TAXON_ID = _words(
     r"(?:x\.)?(?:z?otus?|asvs?|features?|taxon|taxa|clade|sequences?|species|genus)"
-    r"(?: (?:ids?|names?))?|taxonomy|lineage|classification"
+    r"(?: (?:ids?|names?))?|taxonomy|lineage|classification|tax(?:onomy)? id|tax"
+    r"| (?:pathway|gene family)"
 )
 ANY_ID = _words(rf"|ids?|names?|row names|x|unnamed: 0|{SAMPLE_ID.pattern}|{TAXON_ID.pattern}")
 RANK = _words(
@@ -27,7 +28,8 @@ RANK = _words(
 LINEAGE_COLUMN = _words("taxon|taxa|taxonomy|lineage|consensus lineage|classification|clade name")
 TAXON_DETAIL = _words(
     rf"{RANK.pattern}|{LINEAGE_COLUMN.pattern}|(?:ncbi |clade )?tax(?:onomy)? (?:id|lvl)"
-    "|confidence|consensus|size|sequence|length|additional species"
+    r"|(?:\w+ )?confidence|consensus|size|sequence|length|additional species|species exact|database"
+    "|subspecies|species (?:sub)?group|clade|name|rank|(?:id|rank) lineage"
 )
 TOTAL = _words(
     "(?:grand |group |reads? |row |col(?:umn)? |sample )?(?:totals?|sums?)(?: (?:reads?|counts?))?"
@@ -39,7 +41,9 @@ SAMPLE_DETAIL = _words(
     "|age|sex|gender|bmi|weight|height|ph|temperature|yield|score|latitude|longitude"
     "|time(?: point)?|visit|day|week|month|year|(?:hc |sub )*cst"
 )
-NOT_A_TAXON = _words("unmapped|unclassified|unknown|unintegrated|-1")
+NOT_A_TAXON = _words(
+    "unmapped|unclassified(?:;unknown)*|unknown|unintegrated|ungrouped|(?-i:unassigned)|-1"
+)
 LIKE_AN_ID = re.compile(
     r"(?<![a-z])(?:id|no|nr|number|code|sample|plot|subject|patient)(?![a-z])", re.I
 )
@@ -51,7 +55,7 @@ _NUMBERED_TAXON = re.compile(
     r"(?:z?otu|asv|esv|sv|denovo|gg|taxon|feature)[_ .-]?\d+", re.IGNORECASE
 )
 _LATIN = re.compile(
-    r"^[kdpcofgs]__?[A-Z]|bacter|coccus|monas|myces|bacill|clostridi|vibrio|archae"
+    r"^[kdpcofgs]__?[A-Z]|[Bb]acter|coccus|monas|myces|bacill|clostridi|vibrio|archae"
     r"|[a-z]{3}(?:ales|aceae|ota|etes|utes|ella|ium)(?![a-z])"
 )
 _SAMPLE = re.compile(r"sample|^[DES]R[RS]\d{5}|^SAM[NED]|^S[_.-]?\d+$", re.IGNORECASE)

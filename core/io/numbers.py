@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from core.base.arrays import Flags, Floats
+from core.base.dataset import Scale
 from core.base.errors import InputError, quote
 
 Texts = NDArray[np.object_]
@@ -23,6 +24,10 @@ _GROUPED = {
     ",": re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"),
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d*)?"),
 }
+_SHORTENED = {
+    mark: re.compile(rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})*[{mark}]\d{{1,3}}") for mark in ",."
+}
+_MARKED_PER_WHOLE = 200
 
 
 def plain_numbers(texts: Texts) -> Floats:
@@ -60,6 +65,38 @@ def read_numbers(texts: Texts, *, counts_expected: bool, decimal: str = "") -> F
     return numbers
 
 
+def read_abundances(texts: Texts, scale: Scale | None) -> Floats:
+    """Read a table's distinct numbers. The `scale`, if the user gave it, settles any doubt.
+
+    A spreadsheet that takes the count 1.200 for a decimal saves it as 1.2, and 2.000 as 2. The
+    second cannot be told from two reads, so such a table is not read unasked.
+    """
+    for mark in ".,":
+        if shortened := _shortened_thousands(texts, mark):
+            if scale is None:
+                raise InputError(
+                    f"Numbers such as {quote(shortened)} look like counts in the thousands, whose "
+                    "last zeros were dropped by a spreadsheet. Export the table again without "
+                    "thousands separators. Or set the scale: “counts” reads them as thousands, "
+                    f"though 2{mark}000 stays 2, and “other” as decimals (--scale)."
+                )
+            if scale == "counts":
+                groups = (text.split(mark) for text in texts)
+                whole = [head + "".join(g.ljust(3, "0") for g in rest) for head, *rest in groups]
+                return plain_numbers(np.array(whole, object))
+    return read_numbers(texts, counts_expected=scale in (None, "counts"))
+
+
+def _shortened_thousands(texts: Texts, mark: str) -> str:
+    """Return an example. True decimals include some under 1, and hardly any whole numbers."""
+    marked = [text for text in texts if mark in text and not text.endswith(f"{mark}0")]
+    short = [text for text in marked if mark in text[-3:]]
+    if not short or not all(map(_SHORTENED[mark].fullmatch, marked)):
+        return ""
+    whole = sum(text.removesuffix(f"{mark}0").isdecimal() and text[0] != "0" for text in texts)
+    return short[0] if 2 * len(short) <= len(marked) < _MARKED_PER_WHOLE * whole else ""
+
+
 def decimal_mark(texts: Texts) -> str:
     """Return the one mark that some of these numbers can only be using for decimals, or ""."""
     marks = {
@@ -84,7 +121,9 @@ def _only_grouped(texts: Iterable[str], mark: str) -> bool:
 
 def _thousands_mark(texts: list[str], counts_expected: bool, decimal: str) -> str | None:
     unmarked = [abs(int(text)) for text in texts if text.lstrip("+-").isdecimal()]
-    like_counts = any(unmarked) and max(unmarked) < 1000
+    like_counts = any(unmarked) and 2 * sum(n >= 1000 for n in unmarked) <= len(texts) - len(
+        unmarked
+    )
     for mark, other in (",.", ".,"):
         if _only_grouped(texts, mark):
             certain = any(text.count(mark) > 1 or other in text for text in texts)

@@ -1,5 +1,6 @@
 """Recognise what each sheet is for."""
 
+import re
 from typing import Literal
 
 import numpy as np
@@ -7,18 +8,24 @@ import numpy as np
 from core.base.arrays import Flags
 from core.io import names
 from core.io.cells import Cells
+from core.io.long_tables import long_columns
 from core.io.numbers import plain_numbers
 from core.io.sheet import Sheet
 
-Role = Literal["abundance", "metadata", "taxonomy", "id-map", "ignore"]
+Role = Literal["abundance", "metadata", "taxonomy", "id-map", "tree", "ignore"]
 
 _EXAMINED = 300
-_NARROW, _WIDE = 10, 30
+_SCORE = re.compile(
+    r"boot|ident|e.?value|score|cover|(?:genus|phylum).(?!exact|conf)|.(?:genus|phylum)$", re.I
+)
+_HEADERLESS = re.compile(r"(?:[a-z]{1,2}|D_\d+)__")
+_NARROW, _WIDE, _FEWEST_SAMPLES = 10, 30, 6
+_FIRST_TITLES = ("taxonomy_id", "# Pathway", "# Gene Family", "#consensus_taxonomy")
 
 
 def guess_role(sheet: Sheet) -> Role:
     """Judge a sheet on its own. An id map shows itself only beside the other files."""
-    if _is_abundance(sheet):
+    if long_columns(sheet) or _is_abundance(sheet):
         return "abundance"
     return "taxonomy" if _is_taxonomy(sheet) else "metadata"
 
@@ -32,6 +39,19 @@ def numeric_cells(sheet: Sheet) -> int:
     ):
         return 0
     return int(np.mean(some.kind() == Cells.NUMBER_KIND) * sheet.cells.codes.size)
+
+
+def has_ranks_and_numbers(sheet: Sheet) -> bool:
+    """A table of very few samples beside its ranks looks like a taxonomy with some scores."""
+    titles = sheet.header[1 :: (sheet.cells.width - 1) // _EXAMINED + 1]
+    numeric = _numeric_columns(_some_of(sheet)) & ~names.matching(titles, names.TAXON_DETAIL)
+    return _carries_ranks(sheet) and bool(numeric.any())
+
+
+def _carries_ranks(sheet: Sheet) -> bool:
+    """DADA2 and BLAST add scores to a taxonomy, which are no samples."""
+    ranks = names.matching(sheet.header, names.RANK).sum()
+    return ranks >= 3 and not any(map(_SCORE.search, sheet.header))
 
 
 def _described(sheet: Sheet) -> int:
@@ -57,6 +77,10 @@ def _is_abundance(sheet: Sheet) -> bool:
     numeric = _numeric_columns(some) & ~is_detail
     share = numeric.sum() / max((~is_detail).sum(), 1)
     described = _described(sheet)
+    if numeric.any() and sheet.header[0] in _FIRST_TITLES and not described:
+        return True
+    if share > 0.8 and numeric.sum() >= _FEWEST_SAMPLES and _carries_ranks(sheet):
+        return True
     if names.taxon_share(titles) > 0.3 and numeric.sum() > 1:
         return True
     mostly_numbers = share > 0.5 or (share >= 1 / 3 and numeric.sum() >= 3)
@@ -90,6 +114,6 @@ def _is_taxonomy(sheet: Sheet) -> bool:
     return any(
         names.LINEAGE_COLUMN.fullmatch(sheet.header[column])
         or names.lineage_share(sheet.column(column)) > 0.5 < names.taxon_share(sheet.column(0))
-        or "__" in sheet.header[column]
+        or _HEADERLESS.match(sheet.header[column])
         for column in columns
     )

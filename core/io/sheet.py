@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from core.base.arrays import Flags, Ints
-from core.base.errors import InputError, counted, listing
+from core.base.errors import counted, listing
 from core.io.cells import ABSENT, BLANK, Cells
 from core.io.names import ANY_ID
+from core.io.skipping import NoTableError
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def find_table(name: str, cells: Cells, workbook: str | None = None) -> Sheet:
     filled = cells.filled()
     lines = np.flatnonzero(filled.any(axis=1))
     if not len(lines):
-        raise InputError("There is nothing in it. Check that the file was saved or copied whole.")
+        raise NoTableError("There is nothing in it. Check that the file was saved or copied whole.")
     counts = filled.sum(axis=1)[lines]
     firsts: list[str] = cells[lines, filled.argmax(axis=1)[lines]].text()
     header = _header_position(counts, firsts)
@@ -52,7 +53,7 @@ def find_table(name: str, cells: Cells, workbook: str | None = None) -> Sheet:
     footer = _footer(cells, lines, firsts, body)
     body &= ~footer
     if not body.any() or counts[body].max() < 2:
-        raise InputError(
+        raise NoTableError(
             "It holds no table of at least two rows and two columns. Give a table with ids, "
             "separated by commas, semicolons, tabs or spaces."
         )

@@ -1,6 +1,5 @@
 """Read any number of files, in any order, into one study."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,15 +11,22 @@ from core.base.dataset import Dataset, Scale
 from core.base.errors import InputError, listing, quote
 from core.base.params import Params
 from core.io.abundance import read_abundance
+from core.io.batches import batch_table
 from core.io.combining import combine_tables
-from core.io.files import load_bytes, naming, open_content
+from core.io.copies import without_copies
+from core.io.files import naming
+from core.io.functions import whole_functions
+from core.io.gathering import Gathered, Usable, gather
 from core.io.joining import Joiner, is_one_to_one
-from core.io.limits import check_file_count
+from core.io.long_tables import long_columns, read_long
 from core.io.metadata import merge_frames
 from core.io.orientation import KnownIds
-from core.io.roles import Role, guess_role, numeric_cells
+from core.io.rivals import check_rivals
+from core.io.roles import Role, guess_role, has_ranks_and_numbers, numeric_cells
 from core.io.sheet import Sheet
+from core.io.skipping import Skipped
 from core.io.table import Orientation, Table
+from core.io.trees import NamedTree, with_tree
 
 EVERY_FILE = "*"
 
@@ -49,7 +55,7 @@ class SheetReport:
     name: str
     role: Role
     samples_in: Orientation | None = None
-    fixed: bool = False  # the format leaves nothing to correct
+    fixed: Role | None = None  # the only role that its format allows
 
 
 class CorrectableError(InputError):
@@ -75,6 +81,7 @@ class Study:
     samples_without_metadata: list[str]
     unused_metadata_rows: dict[str, list[str]]
     repairs_offered: list[str]
+    skipped: list[Skipped]
 
     def summary(self) -> dict[str, Any]:
         """Return the account as plain values."""
@@ -86,12 +93,15 @@ class Study:
             "total": int(total) if dataset.scale == "counts" else round(total, 9),
             "samples_with_metadata": dataset.n_samples - len(self.samples_without_metadata),
             "scale": dataset.scale,
+            "features": dataset.features[dataset.n_taxa != 1],
+            "taxa_in_tree": len(dataset.tree.tips) if dataset.tree else 0,
             "ranks": dataset.taxonomy.columns.tolist(),
             "metadata_columns": dataset.metadata.columns.tolist(),
             "files": [
                 {"name": sheet.name, "role": sheet.role, "samples_in": sheet.samples_in}
                 for sheet in self.sheets
             ],
+            "skipped": {own.name: own.kind for own in self.skipped},
             "set_aside": self.set_aside,
             "samples_without_metadata": self.samples_without_metadata,
             "unused_metadata_rows": self.unused_metadata_rows,
@@ -102,62 +112,65 @@ class Study:
 
 def read_study(files: Mapping[str, Path | bytes], params: ReadParams) -> Study:
     """Read files, given by name, recognising each one's role and joining them by id."""
-    check_file_count(len(files))
-    inputs: dict[str, str] = {}
-    opened: dict[str, Sheet | Table] = {}
-    for name, file in sorted(files.items()):
-        with naming(name):
-            content = load_bytes(file)
-            if (digest := hashlib.sha256(content).hexdigest()) not in inputs.values():
-                inputs[name] = digest
-                opened |= {part.name: part for part in open_content(name, content)}
-    roles = _roles(opened, params)
+    found = gather(files)
+    roles = _roles(found.parts, params)
     try:
-        study = _assemble(opened, roles, params)
+        study = _assemble(found, roles, params)
     except InputError as error:
-        raise CorrectableError(str(error), _reports(opened, roles, [])) from error
+        raise CorrectableError(str(error), _reports(found.parts, roles, [])) from error
     settings = params.model_dump(exclude_defaults=True)
-    return replace(study, dataset=replace(study.dataset, inputs=inputs, read_settings=settings))
+    dataset = replace(study.dataset, inputs=found.inputs, read_settings=settings)
+    return replace(study, dataset=dataset.noting(*found.notes))
 
 
-def _roles(opened: dict[str, Sheet | Table], params: ReadParams) -> dict[str, Role]:
+def _roles(opened: dict[str, Usable], params: ReadParams) -> dict[str, Role]:
     for name in {*params.roles, *params.samples_in} - {EVERY_FILE, *opened}:
         raise InputError(
             f"There is no file or sheet {quote(name)}. Choose from {listing(opened, 20)}."
         )
     roles: dict[str, Role] = {}
     for name, part in opened.items():
-        if isinstance(part, Table):
-            roles[name] = "ignore" if params.roles.get(name) == "ignore" else "abundance"
-        else:
+        if isinstance(part, Sheet):
             roles[name] = params.roles.get(name) or guess_role(part)
+        else:
+            roles[name] = "ignore" if params.roles.get(name) == "ignore" else _own_role(part)
     if "abundance" not in roles.values():
-        sizes = {
-            name: numeric_cells(part)
-            for name, part in opened.items()
-            if isinstance(part, Sheet) and name not in params.roles and roles[name] == "metadata"
+        guessed = {
+            n: p for n, p in opened.items() if isinstance(p, Sheet) and n not in params.roles
+        }
+        sizes: dict[str, float] = {
+            name: numeric_cells(sheet)
+            if roles[name] == "metadata"
+            else has_ranks_and_numbers(sheet) / 2
+            for name, sheet in guessed.items()
         }
         if any(sizes.values()):
             roles[max(sizes, key=sizes.__getitem__)] = "abundance"
     return roles
 
 
-def _assemble(
-    opened: dict[str, Sheet | Table], roles: dict[str, Role], params: ReadParams
-) -> Study:
+def _own_role(part: Usable) -> Role:
+    return "tree" if isinstance(part, NamedTree) else "abundance"
+
+
+def _assemble(found: Gathered, roles: dict[str, Role], params: ReadParams) -> Study:
+    opened = found.parts
+
     def sheets(role: Role) -> list[Sheet]:
         return [p for name, p in opened.items() if roles[name] == role and isinstance(p, Sheet)]
 
-    _check_one_table_per_workbook(sheets("abundance"), params)
+    abundances = [part for name, part in opened.items() if roles[name] == "abundance"]
+    check_rivals(abundances, params.roles)
     known = KnownIds(
         {name for sheet in sheets("metadata") + sheets("id-map") for name in sheet.column(0)},
         {name for sheet in sheets("taxonomy") for name in sheet.column(0)},
     )
-    tables = [_table(opened[name], known, params) for name in opened if roles[name] == "abundance"]
+    tables, copies = without_copies([_table(part, known, params) for part in abundances])
     if not tables:
         raise InputError(
             f"There is no abundance table among {listing(opened)}. Add the table of counts or "
             "proportions, with samples along one side and taxa along the other."
+            + "".join([f" {own.complaint}" for own in found.skipped if own.advice][:1])
         )
     if sheets("metadata") and not tables[0].has_ids:
         raise InputError(
@@ -178,6 +191,10 @@ def _assemble(
     metadata, notes = merge_frames([("the table", dataset.metadata), *frames])
     carried = dataset.metadata.drop(columns=list(set_aside), errors="ignore")
     described = joiner.described.union(carried.index[carried.notna().any(axis=1)])
+    trees = [p for name, p in opened.items() if roles[name] == "tree" and isinstance(p, NamedTree)]
+    trees += [NamedTree(table.name, table.tree) for table in tables if table.tree]
+    dataset, unused = with_tree(dataset, trees) if trees else (dataset, [])
+    roles |= dict.fromkeys([*copies, *(n for n in unused if roles[n] == "tree")], "ignore")
     return Study(
         dataset=replace(dataset, metadata=metadata).noting(*joiner.notes, *notes),
         params=params,
@@ -187,26 +204,24 @@ def _assemble(
         samples_without_metadata=[name for name in dataset.samples if name not in described],
         unused_metadata_rows={name: rows for name, rows in joiner.unused_rows.items() if rows},
         repairs_offered=joiner.repairs_offered,
+        skipped=found.skipped,
     )
 
 
-def _table(part: Sheet | Table, known: KnownIds, params: ReadParams) -> Table:
-    if isinstance(part, Table):
-        return part
-    samples_in = params.samples_in.get(part.name) or params.samples_in.get(EVERY_FILE)
-    with naming(part.name):
-        return read_abundance(part, known, samples_in, params.label_columns, params.taxon_columns)
-
-
-def _check_one_table_per_workbook(sheets: list[Sheet], params: ReadParams) -> None:
-    """Several such sheets are usually one table at several ranks, which must not be combined."""
-    for workbook in sorted({sheet.workbook for sheet in sheets if sheet.workbook}):
-        rivals = [sheet.name for sheet in sheets if sheet.workbook == workbook]
-        if len(rivals) > 1 and not set(rivals) <= set(params.roles):
-            raise InputError(
-                f"{workbook}: Several sheets could be the abundance table: {listing(rivals, 10)}. "
-                'Set the role of the others to “ignore” (--role "SHEET=ignore").'
-            )
+def _table(part: Usable, known: KnownIds, params: ReadParams) -> Table:
+    if isinstance(part, list):
+        with naming(part[0].kind):
+            part = batch_table(part, known.samples)
+    elif isinstance(part, Sheet):
+        samples_in = params.samples_in.get(part.name) or params.samples_in.get(EVERY_FILE)
+        corrections = params.label_columns, params.taxon_columns, params.scale
+        with naming(part.name):
+            if columns := long_columns(part):
+                part = read_long(part, columns, params.scale)
+            else:
+                part = read_abundance(part, known, samples_in, *corrections)
+    assert isinstance(part, Table)
+    return whole_functions(part)
 
 
 def _maps_ids(sheet: Sheet, samples: list[str], metadata: list[Sheet]) -> bool:
@@ -223,10 +238,15 @@ def _maps_ids(sheet: Sheet, samples: list[str], metadata: list[Sheet]) -> bool:
 
 
 def _reports(
-    opened: dict[str, Sheet | Table], roles: dict[str, Role], tables: list[Table]
+    opened: dict[str, Usable], roles: dict[str, Role], tables: list[Table]
 ) -> list[SheetReport]:
     samples_in = {table.name: table.samples_in for table in tables}
     return [
-        SheetReport(name, roles[name], samples_in.get(name), isinstance(part, Table))
+        SheetReport(
+            name,
+            roles[name],
+            samples_in.get(name),
+            None if isinstance(part, Sheet) and not long_columns(part) else _own_role(part),
+        )
         for name, part in opened.items()
     ]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from core.base.errors import InputError
 from core.io.cells import Cells
@@ -19,15 +19,13 @@ _LINES_EXAMINED = 40
 _CHARACTERS_EXAMINED = 5000
 
 
-def read_text(content: bytes) -> Cells:
-    """Read CSV, TSV or space-separated text, in UTF-8, UTF-16 or Windows-1252."""
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.1).best()
-    text = "\0" if decoded is None else str(decoded)
-    if "\0" in text:
-        raise InputError(
-            "It holds binary data, so it is damaged or not a table that TaxaLoom reads. "
-            "Give CSV or TSV text, an Excel workbook, a BIOM file or a QIIME 2 .qza."
-        )
+def decoded(content: bytes) -> str:
+    """Decode as a byte order mark says, else as UTF-8, else as Windows-1252."""
+    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+
+
+def read_text(text: str) -> Cells:
+    """Read CSV, TSV or space-separated text."""
     delimiter = _delimiter(text)
     lines = max(text.count("\n"), text.count("\r"), 1)
     check_shape(lines, 1 if delimiter == " " else text.count(delimiter) // lines + 1)

@@ -3,7 +3,6 @@
 import datetime
 import io
 import re
-import zipfile
 from contextlib import suppress
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -12,22 +11,22 @@ from core.base.errors import InputError
 from core.io.cells import Cells
 from core.io.limits import check_shape
 from core.io.sheet import Sheet, find_table
+from core.io.skipping import NoTableError
 
 _CELL_COLUMN = re.compile(rb'\br=["\']([A-Z]+)\d')
 _CELL_ROW = re.compile(rb'\br=["\'][A-Z]*(\d{1,12})')
 
 
-def check_extent(archive: zipfile.ZipFile) -> None:
+def check_extent(member: str, xml: bytes) -> None:
     """Refuse a sheet with a far-off cell, since the reader fills in the rectangle up to it."""
-    for member in archive.namelist():
-        if member.endswith(".xml") and b"sheetData" in (xml := archive.read(member)):
-            columns = {match[1] for match in _CELL_COLUMN.finditer(xml)}
-            width = 0
-            for letter in max(columns, key=lambda name: (len(name), name), default=b"A")[:8]:
-                width = 26 * width + letter - ord("A") + 1
-            with_values = xml[: xml.rfind(b"</v>") if b"</is>" not in xml else None]
-            height = max(map(int, {m[1] for m in _CELL_ROW.finditer(with_values)}), default=1)
-            check_shape(height, width)
+    if member.endswith(".xml") and b"sheetData" in xml:
+        columns = {match[1] for match in _CELL_COLUMN.finditer(xml)}
+        width = 0
+        for letter in max(columns, key=lambda name: (len(name), name), default=b"A")[:8]:
+            width = 26 * width + letter - ord("A") + 1
+        with_values = xml[: xml.rfind(b"</v>") if b"</is>" not in xml else None]
+        height = max(map(int, {m[1] for m in _CELL_ROW.finditer(with_values)}), default=1)
+        check_shape(height, width)
 
 
 def read_workbook(name: str, content: bytes) -> list[Sheet]:
@@ -53,7 +52,7 @@ def read_workbook(name: str, content: bytes) -> list[Sheet]:
         with suppress(InputError):
             sheets.append(find_table(name if len(pages) == 1 else f"{name} [{title}]", cells, name))
     if not sheets:
-        raise InputError("None of its visible sheets holds a table with at least two columns.")
+        raise NoTableError("None of its visible sheets holds a table with at least two columns.")
     return sheets
 
 

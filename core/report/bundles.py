@@ -17,6 +17,7 @@ from core.report.assembly.bundle import ecology_bundle
 from core.report.bundle import Bundle
 from core.report.classification import classification_bundle
 from core.report.dynamics import dynamics_bundle, series_trial_bundle
+from core.report.export import Export, export_bundle
 from core.report.networks import network_bundle
 from core.report.overview import overview_bundle
 from core.report.prediction import new_predictions_bundle, prediction_bundle
@@ -31,6 +32,7 @@ _BUNDLES: dict[type, Callable[[Any], Bundle]] = {
     Dynamics: dynamics_bundle,
     SeriesTrial: series_trial_bundle,
     Ecology: ecology_bundle,
+    Export: export_bundle,
     KeyTaxa: selection_bundle,
     NewPredictions: new_predictions_bundle,
     Overview: overview_bundle,

@@ -6,7 +6,8 @@ from pathlib import Path
 from htmltools import Tag, TagChild, TagList, tags
 from shiny import ui
 
-from core.io.limits import MAX_FILE_BYTES
+from core.io.limits import MAX_FILE_BYTES, MAX_FILES
+from core.io.skipping import BY_NAME
 
 STATIC_FOLDERS: dict[str, str | Path] = {
     "/www": Path(__file__).parents[2] / "www",
@@ -23,9 +24,11 @@ def page_head(*more: TagChild) -> TagList:
             tags.link(rel="icon", href="www/logo.svg"),
             tags.link(rel="stylesheet", href="www/taxaloom.css"),
             tags.meta(name="max-file-bytes", content=str(MAX_FILE_BYTES)),
+            tags.meta(name="max-files", content=str(MAX_FILES)),
+            tags.meta(name="no-tables", content="|".join(BY_NAME.values())),
             *(
                 tags.script(src=f"www/{name}.js", defer="")
-                for name in ("controls", "plots", "network", "project", "settings")
+                for name in ("controls", "plots", "network", "project", "settings", "uploads")
             ),
         ),
         tags.div(id="project-notice", class_="alert alert-warning", role="alert", hidden=""),

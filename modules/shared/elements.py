@@ -57,12 +57,19 @@ def example_button(name: str, label: str, style: str | None = None) -> Tag:
     return tags.button(sends("example", name=name), label, type="button", class_=style)
 
 
-def file_button(input_id: str, label: str, style: str, *, multiple: bool = True) -> Tag:
-    """Return a "small" button, or a "large" one with a place to drop files."""
+def file_button(
+    input_id: str, label: str, style: str, *, multiple: bool = True, folders: bool = False
+) -> Tag:
+    """Return a "small" button, or a "large" one with a place to drop files. See www/uploads.js."""
     control = ui.input_file(
         input_id, None, multiple=multiple, button_label=label, placeholder="or drop them here"
     )
-    return tags.div(control, class_=f"file-button {style}")
+    picker = tags.label(
+        "or a folder",
+        tags.input(type="file", webkitdirectory="", data_shiny_no_bind_input=""),
+        class_="folder-picker",
+    )
+    return tags.div(control, picker if folders else None, class_=f"file-button {style}")
 
 
 def uploaded(files: Iterable[FileInfo]) -> dict[str, Path]:

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ from playwright.sync_api import expect
 
 import taxaloom
 from core.io.export import csv_bytes
+from core.io.limits import MAX_FILE_BYTES
 
 
 def test_the_browser_reads_every_real_example_as_the_command_does(visit, shared):
@@ -20,6 +22,41 @@ def test_the_browser_reads_every_real_example_as_the_command_does(visit, shared)
         visit.open("Composition")
         expect(visit.page.locator("#overview-composition-figure .bars").first).to_be_visible()
         visit.open("Table")
+
+
+def test_the_browser_reads_every_pipelines_folder(visit, shared):
+    for example in json.loads((shared / "formats/pipelines/manifest.json").read_text()):
+        known, page = example["expected"], visit.page
+        folder = (shared / "formats/pipelines" / example["files"][0]).parent
+        page.locator(".folder-picker:visible input").set_input_files(folder)
+        headline = page.locator("#upload-headline")
+        expect(headline).to_contain_text(f"{known['n_samples']} samples · ", timeout=visit.patience)
+        if "total" in known:
+            amounts = rf"· {known['n_taxa']:,} \w+ · (total )?{round(known['total'], 3):,}"
+            expect(headline).to_contain_text(re.compile(amounts), timeout=visit.patience)
+        else:
+            visit.shows(folder.name, ".study-files")
+        expect(headline).to_contain_text(f"{known.get('samples_with_metadata', '')} with metadata")
+
+
+def test_a_dropped_folder_keeps_its_tree_through_a_reload_and_into_the_export(visit, tmp_path):
+    page, folder = visit.page, tmp_path / "run"
+    (folder / "raw").mkdir(parents=True)
+    (folder / "counts.csv").write_text("sample,OTU1,OTU2,OTU3\nA,30,2,0\nB,3,40,0\nC,9,8,1\n")
+    (folder / "raw/tree.nwk").write_text("((OTU1:1,OTU3:1):1,OTU2:2);")
+    with (folder / "raw/A.fastq").open("wb") as reads:
+        reads.truncate(2 * MAX_FILE_BYTES)
+    box, browser = page.locator(".file-button.large").bounding_box(), page.context
+    drag = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+    mouse = browser.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        place = {"x": box["x"] + 200, "y": box["y"] + 15}
+        mouse.send("Input.dispatchDragEvent", {"type": step, "data": drag, **place})
+    visit.shows("Skipped, as they hold no table: 1")
+    visit.reload()
+    visit.shows("holds 3 of the 3 taxa")
+    (tmp_path / "out.zip").write_bytes(visit.download("for QIIME 2", "after filtering"))
+    assert taxaloom.read(tmp_path / "out.zip").tree.newick() == "(OTU1:2.0,OTU2:2.0);\n"
 
 
 def test_the_potato_study_is_one_click_away(visit, shared, mirror):

@@ -1,7 +1,6 @@
 import gzip
 import io
 import json
-import zipfile
 
 import biom
 import h5py
@@ -13,7 +12,7 @@ import pytest
 import taxaloom
 from core.base.errors import InputError
 from core.io import limits
-from tests.helpers import study_of
+from tests.helpers import study_of, zip_of
 
 
 def biom_table(counts):
@@ -29,14 +28,6 @@ def hdf5(counts, change=lambda file: None):
     return buffer.getvalue()
 
 
-def archive(members):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as file:
-        for name, content in members.items():
-            file.writestr(name, content)
-    return buffer.getvalue()
-
-
 def workbook(**sheets):
     buffer = io.BytesIO()
     with pd.ExcelWriter(buffer) as writer:
@@ -48,7 +39,7 @@ def workbook(**sheets):
 FORMATS = {
     "biom 1": lambda counts: biom_table(counts).to_json("test").encode(),
     "biom 2": hdf5,
-    "qza": lambda c: archive({"u/metadata.yaml": "", "u/data/feature-table.biom": hdf5(c)}),
+    "qza": lambda c: zip_of({"u/metadata.yaml": "", "u/data/feature-table.biom": hdf5(c)}),
     "gzip": lambda counts: gzip.compress(counts.to_csv().encode()),
     "xlsx": lambda counts: workbook(notes=pd.DataFrame(), counts=counts),
 }
@@ -93,8 +84,8 @@ def far_cell():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (archive({"u/metadata.yaml": "", "u/data/dna-sequences.fasta": ">a"}), "no feature table"),
-        (archive({"word/document.xml": ""}), "not an .xlsx"),
+        (zip_of({"u/metadata.yaml": "", "u/data/dna-sequences.fasta": ">a"}), "no feature table"),
+        (zip_of({"word/document.xml": ""}), "not a table"),
         (json.dumps({"rows": [], "columns": [], "shape": [10**6, 10**6]}), "the limit is"),
         ('{"a":' * 100_000, "not a whole, valid BIOM"),
         (far_cell(), "the limit is"),

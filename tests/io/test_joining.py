@@ -207,4 +207,10 @@ def test_tables_that_cannot_belong_together_are_refused(counts):
     with pytest.raises(InputError, match="no sample in common"):
         study_of({"a": counts[:100], "b": counts[100:]})
     with pytest.raises(InputError, match="the same samples and taxa"):
-        study_of({"a": counts, "b": counts.div(counts.sum(axis=1), axis=0)})
+        study_of({"a": counts, "b": counts**2})
+
+
+def test_of_one_table_saved_as_counts_and_as_shares_the_counts_are_used(counts):
+    study = study_of({"a": counts.div(counts.sum(axis=1), axis=0)[::-1], "b": counts})
+    assert [sheet.role for sheet in study.sheets] == ["ignore", "abundance"]
+    np.testing.assert_array_equal(study.dataset.values, counts)

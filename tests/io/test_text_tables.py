@@ -166,10 +166,11 @@ def test_each_judgement_can_be_corrected(counts):
         ("sample,OTU1,OTU2\nA,0,0\nB,0,0\n", "Every abundance in it is 0"),
         (",a,b,c\nd,1,2,3\ne,2,3,1\nf,3,1,2\n", "rows or the columns"),
         ("sample,OTU1,OTU2\n", "no table"),
-        ("10.5\t90\t90\tU\t0\tunclassified\n89.5\t900\t5\tR\t1\troot\n", "Kraken report"),
+        ("10.5\t90\t90\tU\t0\tunclassified\n89.5\t900\t5\tR\t1\troot\n", "cut short"),
         ("\n\n", "nothing in it"),
         (">read1\nACGTACGT\n", "holds sequences"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary data"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "holds a picture"),
+        (b"\7\0\0\1", "binary data"),
     ],
 )
 def test_bad_tables_name_the_file_and_the_cause(text, message):

@@ -10,6 +10,7 @@ import pytest
 
 import taxaloom
 from core.preprocess.ranks import at_rank
+from taxaloom.cli import main
 from tests.helpers import AS_IT_IS, study_of
 
 
@@ -25,6 +26,21 @@ def test_every_example_gives_its_known_figures_and_roles_in_any_order(shared):
         for file, (role, *_) in example["files"].items():
             roles = [f["role"] for f in found["files"] if f["name"].startswith(file.split("/")[-1])]
             assert role.removeprefix("sample-") in roles, file
+
+
+def test_every_pipelines_output_gives_its_known_figures_as_files_and_as_a_folder(shared, capsys):
+    examples = json.loads((shared / "formats/pipelines/manifest.json").read_text())
+    assert len(examples) >= 15
+    for example in examples:
+        files = [shared / "formats/pipelines" / file for file in example["files"]]
+        for given in (files, files[::-1], [files[0].parent]):
+            assert main(["inspect", "--json", *map(str, given)]) == 0
+            found = json.loads(capsys.readouterr().out)
+            assert {k: found[k] for k in example["expected"]} == pytest.approx(example["expected"])
+        study = taxaloom.read(*files)
+        for part in ("taxonomy", "metadata"):
+            for row, cells in example.get(part, {}).items():
+                assert getattr(study, part).loc[row, list(cells)].to_dict() == cells
 
 
 def test_hickey_loses_its_totals_and_holds_proportions(shared):
