@@ -17,6 +17,7 @@ from core.prediction.predictor import Predictor
 from core.prediction.settings import Pipeline, PredictParams
 from core.prediction.target import Target
 from core.preprocess.columns import Levels
+from core.preprocess.ranks import table_named
 
 
 class About(BaseModel):
