@@ -52,7 +52,7 @@ def main(arguments: list[str]) -> int:
     has_browser = shutil.which("chromium") or shutil.which("chromium-headless-shell")
     if not has_browser and python("-m", "playwright", "install", "chromium"):
         print("No Chromium could be installed, so the browser tests will be skipped.")
-    return python("-m", "pytest", "--numprocesses=3", "--dist=loadfile", *arguments[1:])
+    return python("-m", "pytest", "--numprocesses=2", "--dist=loadfile", *arguments[1:])
 
 
 if __name__ == "__main__":

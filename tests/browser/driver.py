@@ -28,9 +28,11 @@ _NOTE_THE_END = """id => {
   new MutationObserver((changes) => (window.ended ||= cancel.disabled && changes.some(wasOn)))
     .observe(cancel, { attributeFilter: ["disabled"], attributeOldValue: true });
 }"""
-_SETTLE = """() => new Promise((done) => {
+_SETTLE = """(patience) => new Promise((done, fail) => {
   let timer;
-  const isBusy = () => document.querySelector("html.shiny-busy, .spinner-border");
+  setTimeout(() => fail(new Error("The page never settled.")), patience);
+  const isBusy = () => [...document.querySelectorAll("html.shiny-busy, .spinner-border")]
+    .some((own) => own.checkVisibility());
   const wait = () => {
     clearTimeout(timer);
     timer = setTimeout(() => (isBusy() ? wait() : done()), 350);
@@ -87,7 +89,7 @@ class Visit:
     def settles(self):
         """Wait until the server has heard of everything, and has nothing more to say."""
         self.page.wait_for_function("window.Shiny?.shinyapp?.isConnected()")
-        self.page.evaluate(_SETTLE)
+        self.page.evaluate(_SETTLE, self.patience)
 
     def reload(self):
         self.settles()

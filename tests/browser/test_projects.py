@@ -22,9 +22,9 @@ def start_a_slow_network(visit):
     page.get_by_role("button", name="Next: build a network").click()
     visit.shows("Uses 200 samples")
     page.get_by_role("button", name="Advanced").click()
-    page.fill("#builder-stability", "60")
+    page.fill("#builder-stability", "30")
     page.click("#builder-run")
-    visit.shows("of 60 subsamples")
+    visit.shows("of 30 subsamples")
 
 
 def test_data_settings_and_results_survive_a_reload_and_travel_in_a_file(
@@ -131,13 +131,13 @@ def test_a_job_survives_a_reload_and_a_killed_server_and_a_killed_worker_says_so
                 worker.kill()
         visit.shows("The job stopped unexpectedly")
         visit.page.click("#builder-run")
-        visit.shows("of 60 subsamples")
+        visit.shows("of 30 subsamples")
         visit.page.reload()
-        visit.shows("of 60 subsamples")
+        visit.shows("of 30 subsamples")
         server.kill()
         visit.shows("The connection was lost")
     with app_server(port=int(address.rpartition(":")[2]), TAXALOOM_HOME=str(tmp_path)):
-        visit.shows("Networks from 60 random 70% parts")
+        visit.shows("Networks from 30 random 70% parts")
         visit.page.close()
 
 
