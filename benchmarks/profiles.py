@@ -42,8 +42,8 @@ def write_reports(folder: Path, count: int) -> list[Path]:
             if listed >= LINES:
                 break
         lines = [
-            f"{50 * clade[n] / clade[0]:6.2f}\t{clade[n]}\t{own.get(n, 0)}\t{nodes[n][0]}\t{n + 1}\t"
-            f"{nodes[n][1]}\n"
+            f"{50 * clade[n] / clade[0]:6.2f}\t{clade[n]}\t{own.get(n, 0)}\t{nodes[n][0]}\t"
+            f"{n + 1}\t{nodes[n][1]}\n"
             for n in sorted(clade)
         ]
         files.append(folder / f"S{sample:04}.kraken2.report.txt")

@@ -9,10 +9,11 @@ import numpy as np
 from core.base.errors import listing, quote
 from core.io.cells import BLANK, Cells
 from core.io.lineage import by_depth
-from core.io.names import ANY_ID, RANK, TAXON_DETAIL, matching
+from core.io.names import ANY_ID, RANK, SAMPLE_ID, TAXON_DETAIL, TAXON_ID, matching
 from core.io.sheet import Sheet
+from core.io.text import split_rows
 
-_SINTAX = re.compile(r'^[^\t\n]+\t"?[dk]:[^\t\n]*\(\d\.\d+\)"?\t"?[-+]', re.MULTILINE)
+_SINTAX = re.compile(r'([\t,;])"?[dk]:[^\t\n]*\(\d\.\d+\)"?\1"?[-+]', re.MULTILINE)
 _SINTAX_NAME = re.compile(r"([a-z]:[^,]{0,200})\((\d\.\d+)\)")
 _SURE = 0.8  # the cutoff that SINTAX's author recommends
 
@@ -24,25 +25,24 @@ def plain_layout(sheet: Sheet) -> Sheet:
         return _mothur_shared(sheet)
     if any(name.endswith("_num") and f"{name[:-4]}_frac" in header for name in header[:10]):
         return _bracken(sheet)
-    if {"superkingdom", "phylum"} <= {*header[:12]} and header.index("phylum") < header.index(
-        "superkingdom"
-    ):
+    has_ids = bool(ANY_ID.fullmatch(header[0])) and not RANK.fullmatch(header[0])
+    has_ids |= not RANK.fullmatch(header[0]) and Cells.WORD_KIND in sheet.cells[1:, 0].kind()
+    if {"superkingdom", "phylum"} <= {*header[1:]} and (header[0] == "tax_id" or not has_ids):
         sheet = _emu_combined(sheet)
     return _ids_first(_ids_on_top(sheet))
 
 
 def sintax_sheet(name: str, text: str) -> Sheet | None:
     """Read SINTAX's output, which has no header, and keep the names that it is sure of."""
-    if not _SINTAX.search(text, 0, 5000):
+    if not (first := _SINTAX.search(text, 0, 5000)):
         return None
     rows, notes = [["taxon", "taxonomy"]], set()
-    for line in filter(str.strip, text.splitlines()):
-        taxon, *rest = line.replace('"', "").split("\t")
+    for taxon, *rest in filter(any, split_rows(text, first[1])):
         if len(rest) in (1, 2):
             sure = takewhile(lambda part: float(part[1]) >= _SURE, _SINTAX_NAME.findall(rest[0]))
             rest = ["", "", ",".join(own for own, _ in sure)]
             notes.add(f"{name}: kept the names whose confidence is at least {_SURE}.")
-        rows.append([taxon.partition(";size=")[0], "".join(rest[2:3])])
+        rows.append([taxon.strip().partition(";size=")[0], "".join(rest[2:3])])
     return Sheet(name, Cells.from_rows(rows), np.arange(len(rows)), tuple(notes))
 
 
@@ -56,9 +56,10 @@ def _emu_combined(sheet: Sheet) -> Sheet:
     cells.codes[(cells.codes == BLANK) & is_sample] = len(cells.texts) - 1
     ranks = by_depth(title for title in sheet.header if RANK.fullmatch(title))
     paths = sheet.cells[1:, [sheet.header.index(rank) for rank in ranks]].text()
+    named = 0 if sheet.header[0] == "tax_id" else sheet.header.index(ranks[-1])
     ids = [
         own if own and any(path) else f"Unclassified {([*filter(None, path)] or [''])[-1]}".strip()
-        for own, path in zip(sheet.column(0), paths, strict=True)
+        for own, path in zip(sheet.column(named), paths, strict=True)
     ]
     cells = _with_texts(cells[:, [0, *range(cells.width)]], (slice(None), 0), ["taxon", *ids])
     return replace(sheet, cells=cells)
@@ -121,9 +122,17 @@ def _ids_first(sheet: Sheet) -> Sheet:
     if len(set(first)) == len(first) and Cells.WORD_KIND in sheet.cells[1:, 0].kind():
         return sheet
     ranks = [column for column, name in enumerate(header) if RANK.fullmatch(name)]
-    for column, name in enumerate(header if header[0] else []):
+    for column, name in sorted(enumerate(header if header[0] else []), key=lambda c: len(c[1])):
         if name and ANY_ID.fullmatch(name) and column not in ranks:
             return _with_columns(sheet, [column, *(c for c in [0, *rest] if c != column)])
+    is_bare = not numbered and bool(header[0]) and Cells.WORD_KIND not in sheet.cells[1:, 0].kind()
+    if (
+        is_bare
+        and len(ranks) == 1
+        and TAXON_ID.fullmatch(header[ranks[0]])
+        and not SAMPLE_ID.fullmatch(header[0])
+    ):
+        return _with_columns(sheet, [*ranks, *(c for c in [0, *rest] if c not in ranks)])
     if len(ranks) > 1 and ranks[0] == 0:
         lineages = [";".join(row) for row in sheet.cells[1:, ranks].text()]
         cells = _with_texts(sheet.cells[:, [0, 0, *rest]], (slice(None), 0), ["taxon", *lineages])

@@ -8,7 +8,8 @@ from pathlib import Path
 from core.base.errors import InputError
 from core.io import archives, limits
 from core.io.dialects import sintax_sheet
-from core.io.profiles import Profile, kraken_profile, profiles_of
+from core.io.kraken import kraken_profile
+from core.io.profiles import Profile, profiles_of
 from core.io.sheet import Sheet, find_table
 from core.io.skipping import NoTableError, Skipped, kind_by_name, kind_by_start
 from core.io.table import Table

@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from core.base.errors import counted
+from core.io.names import matching
 from core.io.table import Table
 
 _STRATUM = re.compile(r"(?![kd]__)[^|]+\|(?:unclassified|g__[^|]+|s__[^|]+)")
@@ -18,7 +20,8 @@ def whole_functions(table: Table) -> Table:
     """Keep the whole rows, and say what they are. Any other table comes back as it is."""
     ids: list[str] = table.taxonomy.index.tolist()
     known = set(ids)
-    is_part = np.array([bool(_STRATUM.fullmatch(n)) and n.partition("|")[0] in known for n in ids])
+    is_part = matching(ids, _STRATUM)
+    is_part &= any(name.partition("|")[0] in known for name in compress(ids, is_part))
     is_pathway = np.mean([bool(_PATHWAY.search(name)) for name in ids]) > 0.3
     is_gene = np.mean([bool(_GENE_FAMILY.match(name)) for name in ids]) > 0.5
     is_stratified = is_part.any() and is_part.sum() == sum("|" in name for name in ids)

@@ -13,7 +13,7 @@ from core.io import names
 from core.io.cells import Cells
 from core.io.fixed_tables import fixed_table
 from core.io.limits import check_shape
-from core.io.metadata import distinct_names
+from core.io.metadata import distinct_names, usual_spellings
 from core.io.sheet import Sheet
 from core.io.table import Table
 from core.io.taxpasta import from_taxpasta
@@ -58,6 +58,7 @@ def read_long(sheet: Sheet, columns: tuple[int, int, int], scale: Scale | None) 
     """Widen it. A pair with no row is 0, and other columns go with whichever they describe."""
     body, titles = sheet.cells[1:], distinct_names(sheet.header)
     sample, taxon, amount = columns
+    body, respelt = _spelt_alike(body, sample, taxon)
     ranks = [column for column, title in enumerate(titles) if names.RANK.fullmatch(title)]
     sample_of, sample_rows = _groups(body, [sample])
     ranks = [column for column in ranks if not _follows(body, column, sample_rows[sample_of])]
@@ -95,7 +96,22 @@ def read_long(sheet: Sheet, columns: tuple[int, int, int], scale: Scale | None) 
         f"{sheet.name} has a row for each sample and taxon, whose {quote(titles[amount])} is used"
     )
     note += f"; {listing(unused)} describe neither, and are left out." if unused else "."
-    return replace(table, notes=(*sheet.notes, note, *table.notes))
+    return replace(table, notes=(*sheet.notes, note, *respelt, *table.notes))
+
+
+def _spelt_alike(body: Cells, sample: int, taxon: int) -> tuple[Cells, list[str]]:
+    """Ids that differ only in how they were typed are one, unless that would repeat a pair."""
+    codes, merged = body.codes.copy(), []
+    for column in (sample, taxon):
+        texts = body[:, column].text()
+        code_of = dict(zip(texts, codes[:, column], strict=True))
+        for text, usual in usual_spellings(texts).items():
+            if text != usual:
+                codes[codes[:, column] == code_of[text], column] = code_of[usual]
+                merged.append(f"{text} → {usual}")
+    if not merged or pd.DataFrame(codes[:, [sample, taxon]]).duplicated().any():
+        return body, []
+    return replace(body, codes=codes), [f"Merged spellings among the ids: {listing(merged)}."]
 
 
 def _groups(body: Cells, columns: list[int]) -> tuple[Ints, Ints]:

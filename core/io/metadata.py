@@ -36,14 +36,14 @@ def typed_frame(
             else:
                 typed[name] = pd.Series(numbers[codes], index)
                 continue
-        spelling = _usual_spellings([text for text in texts if text.lower() not in MISSING])
+        spelling = usual_spellings([text for text in texts if text.lower() not in MISSING])
         if merged := [f"{text} → {usual}" for text, usual in spelling.items() if text != usual]:
             notes.append(f"Merged spellings in the column {quote(name)}: {listing(merged)}.")
         typed[name] = pd.Series([spelling.get(text) for text in texts], index, dtype=str)
     return pd.DataFrame(typed, index=index), notes
 
 
-def _usual_spellings(texts: list[str]) -> dict[str, str]:
+def usual_spellings(texts: list[str]) -> dict[str, str]:
     """Map each text to the commonest of those that differ from it only in how they were typed."""
     usual: dict[str, str] = {}
     ranked = sorted(Counter(texts).items(), key=lambda item: (-item[1], item[0]))

@@ -37,7 +37,7 @@ _PR2_FILLER = re.compile(r".*_X+")
 _WORD = re.compile(r"(?:Candidatus[ _])?[A-Z][a-z]+(?:-[A-Z][a-z]+)?")
 _ABOVE_GENUS = re.compile(r".*(?:ales|aceae|idae|inae|ineae|oideae|eae|ota|etes)")
 _BINOMIAL = re.compile(
-    r"(?:s_{1,2})?((?:Candidatus[ _.])?\[?(?!Candidatus)[A-Z][a-z]+\]?)[ _.]"
+    r"(?:s_{1,2})?((?:Candidatus[ _.])?\[?(?!Candidatus)[A-Z][a-z]+\]?)[\s_.]"
     r"(?!(?:bacterium|archaeon|group|clade|unclassified|uncultured|incertae|phage|virus)(?![a-z]))"
     r"(?:[a-z]{3,}|sp(?![a-z])).*"
 )

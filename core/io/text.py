@@ -29,14 +29,14 @@ def read_text(text: str) -> Cells:
     delimiter = _delimiter(text)
     lines = max(text.count("\n"), text.count("\r"), 1)
     check_shape(lines, 1 if delimiter == " " else text.count(delimiter) // lines + 1)
-    return Cells.from_rows(_rows(text, delimiter))
+    return Cells.from_rows(split_rows(text, delimiter))
 
 
 def _lines(text: str) -> Iterator[str]:
     return (match.group() for match in _LINE.finditer(text))
 
 
-def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+def split_rows(text: str, delimiter: str) -> Iterator[list[str]]:
     reader = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True)
     start = 1
     try:

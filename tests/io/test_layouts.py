@@ -111,6 +111,8 @@ def test_a_long_table_in_any_order_gives_the_wide_ones_study(seed, drops_zeros):
     np.testing.assert_array_equal(study.values, wide)
     assert study.metadata.to_dict("list") == {"Class": ["True", "True", "False", "False"]}
     assert study.taxonomy.columns.tolist() == ["Phylum", "Genus"]
+    mistyped = long.assign(OTU=[long["OTU"].iloc[0].lower(), *long["OTU"][1:]])
+    np.testing.assert_array_equal(study_of({"t": mistyped}).dataset.values, wide)
     with pytest.raises(InputError, match="Line 22 repeats"):
         study_of({"t": pd.concat([long, long[:1]])})
 
@@ -121,6 +123,11 @@ def test_sintax_keeps_the_names_that_it_is_sure_of():
     for text in (f"{first}\nOTU2\n", f"{first}\td:Bacteria,p:Alpha\nOTU2\t\t\t\n"):
         taxonomy = study_of({"t": counts, "s": text}).dataset.taxonomy
         assert taxonomy.to_numpy().tolist() == [["Bacteria", "Alpha"], ["", ""]]
+
+
+def test_a_last_column_of_genera_names_the_rows():
+    study = study_of({"t": "b1,b2,b3,Genus\n60,48,9,Bacillus\n3,56,20,NA\n25,57,139,NA\n"}).dataset
+    assert (study.samples, study.taxa) == (["b1", "b2", "b3"], ["Bacillus", "NA", "NA (2)"])
 
 
 def test_namesakes_stay_apart_and_binomials_give_a_genus():

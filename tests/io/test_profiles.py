@@ -65,6 +65,9 @@ TOOLS = {
     "kraken": kraken,
     "kraken with minimizers": lambda reads: kraken(reads, "9\t8\t"),
     "kraken on windows": lambda reads: kraken(reads).replace("\n", "\r\n").encode("utf-8-sig"),
+    "kraken from a spreadsheet": lambda reads: (
+        "Sample one\n" + kraken(reads).replace("\t7\t", "\t7.0\t").replace("\n", "\t\n \n")
+    ),
     "bracken": listed(
         "name\ttaxonomy_id\ttaxonomy_lvl\tkraken_assigned_reads\tadded_reads\tnew_est_reads\t"
         "fraction_total_reads",
@@ -72,7 +75,7 @@ TOOLS = {
     ),
     "metaphlan 2": metaphlan("#SampleID\tMetaphlan2_Analysis\n", ""),
     "metaphlan 4": metaphlan(
-        "#mpa_vJan21\n#metaphlan a,b\n#99 reads processed\n#SampleID\tMetaphlan_Analysis\n"
+        "A title\n#mpa_vJan21\n#metaphlan a,b\n#99 reads processed\n#SampleID\tMetaphlan_Analysis\n"
         "#clade_name\tNCBI_tax_id\trelative_abundance\tadditional_species\n",
         "2|3\t",
     ),
