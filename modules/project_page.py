@@ -32,7 +32,7 @@ def project_page_ui() -> Tag:
     )
     project = card(
         "Your project",
-        ui.input_text("name", "Name", placeholder="that of its first file", width="100%"),
+        ui.input_text("name", "Name", placeholder="Give the project a name", width="100%"),
         tags.p(
             "Your files, settings and results are kept on the server under this link, and jobs go "
             "on when you close the page. Bookmark it. Anyone who has it can open or "

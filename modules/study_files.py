@@ -47,7 +47,7 @@ def study_card_body(study: Study, credit: str | None, label_control: TagChild) -
     for name, ids in study.unused_metadata_rows.items():
         unmatched[f"Rows of {name} with no sample"] = ids
     unmatched["Skipped, as they hold no table"] = [
-        f"{own.name} ({own.kind})" for own in study.skipped
+        own.name if own.advice else f"{own.name} ({own.kind})" for own in study.skipped
     ]
     has_text_table = any(sheet.samples_in for sheet in study.sheets)
     return TagList(

@@ -178,8 +178,8 @@ class State(Params):
 
     @property
     def title(self) -> str:
-        """Its name or, until it is given one, its first file's."""
-        first = next(iter(self.study.files), "") if self.study else ""
+        """Its name or, until it is given one, its first file's or folder's."""
+        first = next(iter(self.study.files), "").partition("/")[0] if self.study else ""
         name = str(self.controls.get("project-name") or "").strip()
         return (name or first or "Untitled project")[:_LONGEST_NAME]
 

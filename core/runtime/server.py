@@ -26,6 +26,8 @@ def serve(app: str, host: str, port: int, *, is_open: bool = False) -> None:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error}. Choose another --host or --port."
         ) from error
+    # asyncio sets this only on sockets of its own making; without it each reply can wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address, port = listener.getsockname()[:2]
     is_exposed = not (
         ipaddress.ip_address(address).is_loopback or os.environ.get(PASSWORD_VARIABLE)

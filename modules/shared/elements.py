@@ -65,7 +65,7 @@ def file_button(
         input_id, None, multiple=multiple, button_label=label, placeholder="or drop them here"
     )
     picker = tags.label(
-        "or a folder",
+        "Pick a folder" if style == "large" else "or a folder",
         tags.input(type="file", webkitdirectory="", data_shiny_no_bind_input=""),
         class_="folder-picker",
     )
