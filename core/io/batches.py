@@ -4,13 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import compress, count, product, takewhile
+from itertools import count, product, takewhile
 
 import numpy as np
+import pandas as pd
 
 from core.base.errors import InputError, counted, listing
 from core.io import limits
 from core.io.fixed_tables import fixed_table
+from core.io.kraken import BRACKEN, KRAKEN, clade_paths
 from core.io.profiles import Profile
 from core.io.table import Table
 
@@ -23,15 +25,18 @@ def batch_table(profiles: Sequence[Profile], known_samples: Collection[str]) -> 
     """Join profiles of one kind. A taxon that a sample does not list is 0 there."""
     kind, column_of = profiles[0].kind, defaultdict[str, int](count().__next__)
     columns = [np.fromiter(map(column_of.__getitem__, own.taxa), np.int32) for own in profiles]
-    limits.check_shape(len(profiles), len(column_of))
-    values = np.zeros((len(profiles), len(column_of)))
+    listed = clade_paths([*column_of], columns) if kind in (KRAKEN, BRACKEN) else [*column_of]
+    merged, names = pd.factorize(np.array(listed, object), sort=True)
+    limits.check_shape(len(profiles), len(names))
+    values = np.zeros((len(profiles), len(names)))
     for row, own, profile in zip(values, columns, profiles, strict=True):
-        row[:] = np.bincount(own, profile.amounts, len(row))
-    taxa = sorted(compress(column_of, values.sum(axis=0).tolist()))
+        row[:] = np.bincount(merged[own], profile.amounts, len(row))
+    kept = values.any(axis=0) & ((names != "") | (kind not in (KRAKEN, BRACKEN)))
+    taxa = names[kept].tolist()
     if not taxa:
         raise InputError("None of them holds any reads. Check the pipeline's log.")
     samples = sample_names([own.sample for own in profiles], known_samples)
-    table = fixed_table(kind, values[:, [column_of[name] for name in taxa]], samples, taxa, {}, {})
+    table = fixed_table(kind, values[:, kept], samples, taxa, {}, {})
     named = f"{counted(len(samples), 'sample')}, named after their files: {listing(samples, 3)}"
     return replace(table, notes=(f"{kind}: {named}.", *table.notes))
 

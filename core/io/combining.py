@@ -21,8 +21,8 @@ def combine_tables(
     tables: list[Table], joiner: Joiner, scale: Scale | None
 ) -> tuple[Dataset, dict[str, float]]:
     """Return the dataset, and the sums of what was set aside as no taxon."""
-    tables = [_with_lineages_from_ids(_without_unmapped(table)) for table in tables]
-    placed, unplaced = zip(*map(unstack, _on_shared_samples(tables, joiner)), strict=True)
+    tables = _on_shared_samples(tables, joiner)
+    placed, unplaced = zip(*map(_taxa_of, tables), strict=True)
     notes = [note for table in placed for note in table.notes]
     scales = {scale_of(table.values) for table in placed}
     found = scales.pop() if len(scales) == 1 else "other"
@@ -61,21 +61,19 @@ def _with_lineages_from_ids(table: Table) -> Table:
     return replace(table, taxonomy=lineage.from_lineages(ids, ids))
 
 
-def _without_unmapped(table: Table) -> Table:
+def _taxa_of(table: Table) -> tuple[Table, Table | None]:
+    """Set aside the rows that are no taxa, and part the rest as `unstack` does."""
     unmapped = names.matching(table.taxonomy.index.tolist(), names.NOT_A_TAXON)
     if not unmapped.any() or unmapped.all():
-        return table
+        return unstack(_with_lineages_from_ids(table))
     totals = table.values[:, unmapped].sum(axis=0)
     sums = dict(zip(table.taxonomy.index[unmapped], totals.tolist(), strict=True))
-    share = totals.sum() / (table.values.sum() or 1)
+    table = replace(table, values=table.values[:, ~unmapped], taxonomy=table.taxonomy[~unmapped])
+    placed, unplaced = unstack(_with_lineages_from_ids(table))
+    whole = totals.sum() + sum(part.values.sum() for part in (placed, unplaced) if part)
+    share = totals.sum() / (whole or 1)
     note = f"{table.name}: set aside as no taxon ({share:.1%} of the total): {listing(sums)}."
-    return replace(
-        table,
-        values=table.values[:, ~unmapped],
-        taxonomy=table.taxonomy[~unmapped],
-        set_aside=table.set_aside | sums,
-        notes=(*table.notes, note),
-    )
+    return replace(placed, set_aside=table.set_aside | sums, notes=(*placed.notes, note)), unplaced
 
 
 def _on_shared_samples(tables: list[Table], joiner: Joiner) -> list[Table]:

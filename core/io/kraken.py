@@ -1,65 +1,93 @@
-"""Kraken's reports, read line by line since a study may have thousands."""
+"""Kraken's reports. A study may have thousands, so each distinct line is interpreted only once."""
 
-import csv
+import io
 import re
-from collections import defaultdict
+from collections.abc import Iterable
 from sys import intern
 
 import numpy as np
+import pandas as pd
 
+from core.base.arrays import Ints
 from core.base.errors import InputError
-from core.io import lineage
-from core.io.limits import check_shape
+from core.io.limits import MAX_RANKS, check_count, check_shape
+from core.io.lineage import plain_name
 from core.io.profiles import UNCLASSIFIED, Profile
 
-_NUMBER = r'"?\d[\d.eE+-]*"?'
-_KRAKEN_LINE = re.compile(
-    rf'^[" ]*\d[\d.,eE+-]{{0,24}}%?"?([\t,;])(?:{_NUMBER}\1){{2}}((?:{_NUMBER}\1){{2}})?'
+KRAKEN, BRACKEN = "Kraken reports", "Bracken reports"
+_NUMBER = r'"?(\d[\d.eE+]{0,24}+)"?'
+_SHARE = r'^[" ]{0,9}+\d++(?:[.,][\deE+-]*)?%?"?'
+_FIRST_LINE = re.compile(
+    rf"{_SHARE}(?P<mark>[\t,;])(?:{_NUMBER}\1){{2}}(?P<minimizers>(?:{_NUMBER}\1){{2}})?"
     rf'"?[A-Z-]\d*"?\1{_NUMBER}\1',
     re.MULTILINE,
 )
-_KRAKEN_RANKS = {letter: f"{letter.lower()}__" for letter in "DKPCOFGS"}
+_PREFIXES = {letter: f"{letter.lower()}__" for letter in "DKPCOFGS"}
 _DOMAINS = frozenset({"Bacteria", "Archaea", "Eukaryota", "Viruses"})
 
 
 def kraken_profile(name: str, text: str) -> Profile | None:
-    """Read a Kraken report, in which a taxon's parent is the last line that is indented less."""
-    if not (first := _KRAKEN_LINE.search(text, 0, 2000)):
+    """Read each clade's reads. Its taxa are the lines' ends, for `clade_paths` to interpret."""
+    if not (first := _FIRST_LINE.search(text[:2000].replace("\r", "\n"))):
         return None
-    lines = text[first.start() :].splitlines()
-    check_shape(len(lines), 1)
-    clades: defaultdict[str, float] = defaultdict(float)
-    indents, paths = [-1], [""]
-    whole, assigned, has_root = 0.0, 0.0, False
-    rows = csv.reader(lines, delimiter=first[1])
-    named = 7 if first[2] else 5  # two more columns may count minimizers
+    check_shape(text.count("\n"), 1)
+    code = 5 if first["minimizers"] else 3
+    kinds = {1: float, 2: float, code: object, code + 1: object, code + 2: object}
     try:
-        for row in rows:
-            if not (row and (row[0].strip() or "".join(row).strip())):
-                continue
-            code, taxon, reads = row[named - 2], row[named].strip(), float(row[1])
-            indent = row[named].index(taxon[0])
-            while indents[-1] >= indent:
-                del indents[-1], paths[-1]
-            assigned += float(row[2])
-            whole += reads if not indent else 0
-            has_root |= taxon == "root"
-            if code == "U":
-                clades[UNCLASSIFIED] += reads
-            elif prefix := _KRAKEN_RANKS.get(code) or (taxon in _DOMAINS and "d__"):
-                path = intern(f"{paths[-1]}|{prefix}{lineage.plain_name(taxon)}".lstrip("|"))
-                clades[path] += reads
-                indents.append(indent)
-                paths.append(path)
-    except (ValueError, IndexError, csv.Error) as error:
-        line = text.count("\n", 0, first.start()) + rows.line_num
-        raise InputError(f"Line {line:,} is not as in a Kraken report. Copy it again.") from error
-    is_brackens = "bracken" in name.rpartition("/")[2].lower()
-    rounding = 0 if UNCLASSIFIED in clades and not is_brackens else len(lines)
-    if assigned < whole - rounding and has_root:
+        lines = pd.read_csv(
+            io.BytesIO(text[first.start() :].encode()),
+            sep=first["mark"],
+            header=None,
+            usecols=list(kinds),
+            dtype=kinds,
+            na_values=[""],
+            keep_default_na=False,
+        )
+        reads, assigned, *texts = (lines[column].to_numpy() for column in kinds)
+        is_line = ~np.isnan(reads) | ~np.isnan(assigned)
+        reads, assigned = reads[is_line], assigned[is_line].sum()
+        ends = [*map(intern, map("\t".join, zip(*(own[is_line] for own in texts), strict=True)))]
+        if not (reads >= 0).all() or np.isnan(assigned):
+            raise ValueError("a line lacks its reads")
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            "It begins as a Kraken report, but some line is not as Kraken writes it. "
+            "Copy the file again."
+        ) from error
+    is_brackens, has_unclassified = "bracken" in name.rpartition("/")[2].lower(), ends[0][0] == "U"
+    whole = reads[: 1 + has_unclassified].sum()
+    rounding = 0 if has_unclassified and not is_brackens else len(ends)
+    if "root" in texts[2][:4] and assigned < whole - rounding:
         raise InputError(
             f"Its lines hold {assigned:,.0f} of its {whole:,.0f} reads, so the report was cut "
             "short or filtered. Give it as Kraken wrote it."
         )
-    kind = "Bracken reports" if is_brackens else "Kraken reports"
-    return Profile(name, kind, list(clades), np.array(list(clades.values()), float), name)
+    return Profile(name, BRACKEN if is_brackens else KRAKEN, ends, reads, name)
+
+
+def clade_paths(ends: list[str], reports: Iterable[Ints]) -> list[str]:
+    """Give each distinct line its lineage, or "" if it lies between the ranks.
+
+    A line's parent is the last one above it that is indented less. `reports` list their lines by
+    their places in `ends`.
+    """
+    paths, lineages = [""] * len(ends), [""] * (len(ends) + 1)
+    indents, parents, is_new = [-1] * (len(ends) + 1), [-1] * len(ends), np.ones(len(ends), bool)
+    for lines in reports:
+        for place in np.flatnonzero(is_new[lines]).tolist():
+            line, parent = lines[place], lines[place - 1] if place else -1
+            if not is_new[line]:
+                continue
+            code, _, written = ends[line].split("\t", 2)
+            taxon, is_new[line] = written.strip(), False
+            indents[line] = len(written) - len(written.lstrip())
+            while indents[parent] >= indents[line]:
+                parent = parents[parent]
+            parents[line], lineages[line] = parent, lineages[parent]
+            if code == "U":
+                paths[line] = UNCLASSIFIED
+            elif prefix := _PREFIXES.get(code) or (taxon in _DOMAINS and "d__"):
+                path = f"{lineages[parent]}|{prefix}{plain_name(taxon)}".lstrip("|")
+                check_count(path.count("|"), MAX_RANKS, "ranks in a lineage")
+                paths[line] = lineages[line] = path
+    return paths

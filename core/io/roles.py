@@ -45,13 +45,13 @@ def has_ranks_and_numbers(sheet: Sheet) -> bool:
     """A table of very few samples beside its ranks looks like a taxonomy with some scores."""
     titles = sheet.header[1 :: (sheet.cells.width - 1) // _EXAMINED + 1]
     numeric = _numeric_columns(_some_of(sheet)) & ~names.matching(titles, names.TAXON_DETAIL)
-    return _carries_ranks(sheet) and bool(numeric.any())
+    return _carries_ranks(sheet, 1 if numeric.sum() >= 2 else 3) and bool(numeric.any())
 
 
-def _carries_ranks(sheet: Sheet) -> bool:
+def _carries_ranks(sheet: Sheet, fewest: int = 3) -> bool:
     """DADA2 and BLAST add scores to a taxonomy, which are no samples."""
     ranks = names.matching(sheet.header, names.RANK).sum()
-    return ranks >= 3 and not any(map(_SCORE.search, sheet.header))
+    return ranks >= fewest and not any(map(_SCORE.search, sheet.header))
 
 
 def _described(sheet: Sheet) -> int:

@@ -61,8 +61,8 @@ def apply_model(study: Dataset, model: OutcomeModel, params: ApplyParams) -> New
     about, encoding = model.about, model.predictor.encoding
     pipeline = about.pipeline
     if study.tables_are_ranks:
-        known = study.taxonomy.index.isin(model.taxonomy.index)
-        likeliest = study.tables[np.bincount(study.table_of, known).argmax()] * known.any().item()
+        shared = study.taxonomy.index.isin(model.taxonomy.index)
+        likeliest = study.tables[np.bincount(study.table_of, shared).argmax()] * shared.any().item()
         study = one_rank(study, params.rank or likeliest)[0]
     rank = about.rank if about.rank in study.taxonomy.columns else None
     as_trained: dict[str, str | None] = {"rank": None}

@@ -120,6 +120,7 @@ def test_krakens_reads_that_stop_at_a_genus_count_there_and_bacillati_is_no_rank
     assert at_rank(study.dataset, "genus").values[0].tolist() == [45, 305]
     assert study.dataset.taxonomy.iloc[0].tolist() == ["Bacteria", "Bacillota", "Alpha", SPECIES[0]]
     assert study.set_aside == {"unclassified": 21}
+    assert f"({21 / (21 + np.sum(READS) + 30):.1%} of the total)" in " ".join(study.dataset.notes)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +149,7 @@ def test_two_tools_or_ranks_need_a_choice():
 
 @pytest.mark.parametrize("end", [-36, -44, -90])
 def test_a_report_that_was_cut_short_is_refused(end):
-    with pytest.raises(InputError, match=r"^cut\.txt: (Line|Its lines)"):
+    with pytest.raises(InputError, match=r"^cut\.txt: (It begins as|Its lines)"):
         study_of(batch("kraken") | {"cut.txt": kraken(READS[1])[:end]})
 
 
