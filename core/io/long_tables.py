@@ -61,7 +61,12 @@ def read_long(sheet: Sheet, columns: tuple[int, int, int], scale: Scale | None) 
     body, respelt = _spelt_alike(body, sample, taxon)
     ranks = [column for column, title in enumerate(titles) if names.RANK.fullmatch(title)]
     sample_of, sample_rows = _groups(body, [sample])
-    ranks = [column for column in ranks if not _follows(body, column, sample_rows[sample_of])]
+    ranks = [
+        column
+        for column in ranks
+        if _follows(body, column, 0 * sample_of)
+        or not _follows(body, column, sample_rows[sample_of])
+    ]
     taxon_of, taxon_rows = _groups(body, [taxon, *ranks] if taxon in ranks else [taxon])
     check_shape(len(sample_rows), len(taxon_rows))
     amounts = body[:, amount].abundances(scale)
@@ -80,7 +85,7 @@ def read_long(sheet: Sheet, columns: tuple[int, int, int], scale: Scale | None) 
     for column, title in enumerate(titles):
         if column in (sample, amount) or (column == taxon and taxon not in ranks):
             continue
-        if _follows(body, column, sample_rows[sample_of]):
+        if column not in ranks and _follows(body, column, sample_rows[sample_of]):
             metadata[title] = body[sample_rows, column].text()
         elif _follows(body, column, taxon_rows[taxon_of]):
             details[title] = body[taxon_rows, column].text()

@@ -64,7 +64,11 @@ def profiles_of(sheet: Sheet, text: str) -> Iterator[Profile]:
     elif {"clade_name", "relative_abundance"} <= {*header}:
         clades = texts("clade_name")
         yield profile(_stacked_kind("MetaPhlAn", clades), clades, "relative_abundance")
-    elif len(header) == 2 and header[0] == "sampleid" and _are_clades(sheet.column(0)):
+    elif (
+        len(header) == 2
+        and header[0] == "sampleid"
+        and ("metaphlan" in header[1] or _are_clades(sheet.column(0)))
+    ):
         yield profile(_stacked_kind("MetaPhlAn", sheet.column(0)), sheet.column(0), header[1])
     elif len(header) == 2 and _are_clades(sheet.header[:1]):
         yield profile(

@@ -4,6 +4,7 @@ import struct
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,10 @@ from core.io.numbers import Texts
 from core.io.text import decoded
 
 _INTEGER = struct.Struct(">i")
-_RAW, _NIL, _BASE_NAMESPACE, _UNBOUND = 24, 254, 250, 252
+_TEXT, _RAW, _NIL, _BASE_NAMESPACE, _UNBOUND = 9, 24, 254, 250, 252
+_READ_HERE = (_TEXT, _RAW, _BASE_NAMESPACE, _UNBOUND)
+_info = lru_cache(64)(parse_r_object_info)
+_DECLARED = int(CharFlags.ASCII | CharFlags.UTF8)
 _NUMERIC = (RObjectType.REAL, RObjectType.INT, RObjectType.LGL)
 
 
@@ -39,9 +43,11 @@ class _Parser(ParserXDR):
         self, reference_list: Any = None, bytecode_rep_list: Any = None, info_int: Any = None
     ) -> RObject:
         self._spend(1)
-        if info_int is not None or self._next() & 0xFF not in (_RAW, _BASE_NAMESPACE, _UNBOUND):
+        if info_int is not None or self._next() & 0xFF not in _READ_HERE:
             return super().parse_R_object(reference_list, bytecode_rep_list, info_int)
-        if (flags := self.parse_int()) & 0xFF == _RAW:
+        if (flags := self.parse_int()) & 0x7FF == _TEXT:  # most objects are, so this is quick
+            return RObject(_info(flags), self.file.read(max(self.parse_int(), 0)), None)
+        if flags & 0xFF == _RAW:
             self.file.seek(max(self.parse_int(), 0), 1)
             if parse_r_object_info(flags).attributes:
                 self.parse_R_object(reference_list, bytecode_rep_list)
@@ -173,6 +179,6 @@ _TIME_UNITS = {"Date": "datetime64[D]", "POSIXct": "datetime64[s]"}
 
 
 def _text(item: RObject) -> str:
-    if item.info.gp & (CharFlags.ASCII | CharFlags.UTF8) or not item.value:
+    if item.info.gp & _DECLARED or not item.value:
         return str((item.value or b"").decode(errors="replace").strip())
     return decoded(item.value).strip()

@@ -13,9 +13,10 @@ BY_NAME = {
     + _PACKED,
     "results for single reads": r"bowtie2(?:out)?\.|mapout|read-assignment-distributions",
     "a picture": r"\.(?:png|jpe?g|gif|svg|tiff?|eps|bmp)$",
-    "a document": r"\.(?:pdf|html?|docx?|pptx?|rtf|md|qzv)$|(?:^|/)(?:readme|licen[cs]e)[^/]*$",
+    "a document": r"\.(?:pdf|html?|docx?|pptx?|rtf|md|qzv)$"
+    r"|(?:^|/)(?:readme|licen[cs]e)(?:\.txt)?$",
     "a log or a script": r"\.(?:log|err|ya?ml|sh|py|r|rmd|ipynb|nf|css|js|xml|md5|sha256)$"
-    r"|(?:^|[/_.-])(?:log|md5(?:sums?)?|checksums?)(?:_\d+)?\.txt$",
+    r"|(?:^|/|library_)(?:log|md5(?:sums?)?|checksums?)(?:_\d+)?\.txt$",
 }
 _BY_NAME = {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in BY_NAME.items()}
 _BY_START = {

@@ -7,6 +7,7 @@ import numpy as np
 from core.base.errors import counted
 from core.io.lineage import RANKS, placed_names, split_lineage
 from core.io.names import lineage_share
+from core.io.placement import SPECIES, STRAIN
 from core.io.table import Table
 
 
@@ -41,14 +42,21 @@ def unstack(table: Table) -> tuple[Table, Table | None]:
         return table, None
 
     depths = np.array([max(names, default=0) for names in placed_names(ids)])
-    deepest = depths == depths.max()
-    deepest[inner] = False
-    stopped = np.maximum(own - below, 0)[~deepest].T
-    rank = RANKS[depths.max()].lower()
-    further = round(float(stopped.sum()), 2)
+    depth, stopped = depths.max(), np.maximum(own - below, 0)
+    # MetaPhlAn 2 names strains for only some species, and MetaPhlAn 4 for all.
+    if depth == STRAIN and stopped[depths == SPECIES].sum() > 0.01 * own[depths == SPECIES].sum():
+        depth, ranks = SPECIES, table.taxonomy.columns.difference(["Strain"], sort=False)
+        table = replace(table, taxonomy=table.taxonomy[ranks])
+    deepest, higher = depths == depth, depths < depth
+    holds_its_like = [
+        p for c, p in enumerate(parents) if p >= 0 and depths[c] == depths[p] == depth
+    ]
+    deepest[holds_its_like], higher[holds_its_like] = False, True
+    further = round(float(stopped[higher].sum()), 2)
     note = (
-        f"{table.name}: of several stacked ranks, the {counted(int(deepest.sum()), f'{rank} row')} "
-        f"are the taxa, and the other {int((~deepest).sum()):,} are their parents or stop higher."
+        f"{table.name}: of several stacked ranks, the taxa are the "
+        f"{counted(int(deepest.sum()), f'{RANKS[depth].lower()} row')}, and not the "
+        f"{int((~deepest).sum()):,} at other ranks."
     )
     if further:
         note += f" Those hold {further:,.12g} more, which counts when you work at a higher rank."
@@ -58,4 +66,4 @@ def unstack(table: Table) -> tuple[Table, Table | None]:
         taxonomy=table.taxonomy[deepest],
         notes=(*table.notes, note),
     )
-    return leaves, replace(table, values=stopped, taxonomy=table.taxonomy[~deepest])
+    return leaves, replace(table, values=stopped[higher].T, taxonomy=table.taxonomy[higher])

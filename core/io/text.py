@@ -1,6 +1,7 @@
 """Split a text file into cells."""
 
 import csv
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from core.io.limits import check_shape
 from core.io.numbers import are_numbers
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every binary file
 _LINES_EXAMINED = 40
 _CHARACTERS_EXAMINED = 5000
 

@@ -104,9 +104,7 @@ def test_a_long_table_in_any_order_gives_the_wide_ones_study(seed, drops_zeros):
     )
     wide = wide.add_prefix("OTU").add_prefix("S", axis=0).rename_axis(index="Sample", columns="OTU")
     long = wide.stack().rename("Abundance").reset_index().sample(frac=1, random_state=seed)
-    long = long.assign(
-        Class=long["Sample"] < "S2", Phylum="P" + long["OTU"], Genus="G" + long["OTU"]
-    )
+    long = long.assign(Class=long["Sample"] < "S2", Phylum="P", Genus="G" + long["OTU"])
     study = study_of({"t": long.query("Abundance > 0") if drops_zeros else long}).dataset
     np.testing.assert_array_equal(study.values, wide)
     assert study.metadata.to_dict("list") == {"Class": ["True", "True", "False", "False"]}

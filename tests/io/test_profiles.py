@@ -137,6 +137,15 @@ def test_a_sample_is_named_after_its_file_as_the_metadata_spells_it(files, known
     assert sample_names(files, known) == names
 
 
+def test_metaphlan_2_counts_by_species_since_only_some_have_a_strain():
+    files = {
+        n: own + "k__Bacteria|g__Alpha|s__Alpha prima|t__GCF_1\t5\n"
+        for n, own in batch("metaphlan 2").items()
+    }
+    files["run7_S4.report.txt"] = "#SampleID\tMetaphlan2_Analysis\nunclassified\t100.0\n"
+    np.testing.assert_array_equal(study_of(files).dataset.values, [*READS, (0, 0, 0)])
+
+
 def test_two_tools_or_ranks_need_a_choice():
     by_genus = TOOLS["bracken"](READS[0]).replace("\tS\t", "\tG\t")
     files = batch("bracken") | {"odd.tsv": by_genus}
