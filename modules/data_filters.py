@@ -15,7 +15,7 @@ from modules.shared.project_view import set_if_changed
 from modules.shared.run_panel import advanced
 from modules.shared.settings import Choice, Setting, Settings, Several
 from modules.shared.settings_form import controls, number_input
-from modules.shared.visibility import serve_flag, shown_if
+from modules.shared.visibility import serve_flag, shown_if, shown_when
 from modules.shared.workspace import Workspace
 
 _PLAIN_SETTINGS = ("min_prevalence", "min_depth", "organelles", "contaminants")
@@ -35,7 +35,7 @@ def data_filters_ui() -> TagList:
         advanced(
             made["min_depth"],
             condition_ui("where", "Keep samples by"),
-            ui.panel_conditional(
+            shown_when(
                 "input['where-column'] || input['also-column']", condition_ui("also", "and by")
             ),
             made["organelles"],
@@ -47,7 +47,7 @@ def data_filters_ui() -> TagList:
                     "prevalent in them than in real samples are flagged as contaminants.",
                 ),
             ),
-            ui.panel_conditional("input['controls-column']", made["contaminants"]),
+            shown_when("input['controls-column']", made["contaminants"]),
         ),
     )
 

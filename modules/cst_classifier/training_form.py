@@ -12,6 +12,7 @@ from modules.shared.elements import term
 from modules.shared.run_panel import seed_control
 from modules.shared.settings import Choice, Setting, Settings
 from modules.shared.settings_form import controls
+from modules.shared.visibility import shown_when
 from modules.shared.workspace import Workspace
 
 
@@ -22,7 +23,7 @@ def main_controls() -> TagList:
     )
     return TagList(
         ui.input_select("label", term("Types", "The column that holds each sample's type."), []),
-        ui.panel_conditional("input.label === ''", controls(TrainParams)["types"]),
+        shown_when("input.label === ''", controls(TrainParams)["types"]),
         ui.input_select("split", term("Split", split), []),
     )
 

@@ -32,7 +32,7 @@ from modules.shared.run_panel import (
 )
 from modules.shared.settings import Choice, Settings, Several, remember_tab
 from modules.shared.settings_form import column_control, controls, several_control
-from modules.shared.visibility import announce_result, once_there_is_a_result
+from modules.shared.visibility import announce_result, once_there_is_a_result, shown_when
 from modules.shared.workspace import Workspace
 
 _WORDS = {"model": MODELS, "taxa": TAXON_SETS, "normalisation": NORMALISATIONS, "zeros": ZEROS}
@@ -65,18 +65,16 @@ def prediction_ui() -> TagChild:
     made = controls(PredictParams, words=_WORDS)
 
     def only_if(condition: str, *content: TagChild) -> TagChild:
-        return ui.panel_conditional(condition, *content, class_="stack")
+        return shown_when(condition, *content, class_="stack")
 
     folded = advanced(
         *(made[name] for name in ("taxa", "diversity", "with_metadata", "scaler")),
-        ui.panel_conditional(
-            "!input.search", made["normalisation"], made["zeros"], made["augment"]
-        ),
-        ui.panel_conditional(
+        shown_when("!input.search", made["normalisation"], made["zeros"], made["augment"]),
+        shown_when(
             "input.augment || input.search",
             column_control(PredictParams, "augment_within"),
         ),
-        ui.panel_conditional(
+        shown_when(
             "input.search ? input.search_models?.includes('bnn') : input.model === 'bnn'",
             made["network"],
             made["iterations"],

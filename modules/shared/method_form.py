@@ -12,6 +12,7 @@ from core.networks.plan import NetworkParams
 from modules.shared.elements import term
 from modules.shared.settings import Choice, Settings, Several
 from modules.shared.settings_form import controls
+from modules.shared.visibility import shown_when
 
 
 def method_boxes(label: str) -> Tag:
@@ -32,7 +33,7 @@ def preset_control() -> Tag:
 def method_settings_forms() -> list[Tag]:
     """Return a folded form for each method, shown while it is chosen."""
     return [
-        ui.panel_conditional(
+        shown_when(
             f"input.{'methods' if name in DEFAULT_METHODS else 'more'}?.includes('{name}')",
             tags.details(
                 tags.summary(method.title),

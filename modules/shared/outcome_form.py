@@ -14,7 +14,7 @@ from core.selection.outcome import likely_cut
 from modules.shared.elements import term
 from modules.shared.settings import Choice, Setting
 from modules.shared.settings_form import number_input
-from modules.shared.visibility import serve_flag, shown_if
+from modules.shared.visibility import serve_flag, shown_if, shown_when
 from modules.shared.workspace import Workspace, present
 
 _CUTS = {
@@ -31,15 +31,13 @@ def outcome_controls() -> TagList:
         shown_if(
             "is_classes",
             ui.input_select("case", "Cases", []),
-            ui.panel_conditional("input.case", ui.input_select("control", "Compared with", [])),
+            shown_when("input.case", ui.input_select("control", "Compared with", [])),
         ),
         shown_if(
             "is_number",
             ui.input_select("cut", "Cases lie above", []),
-            ui.panel_conditional(
-                "input.cut === 'value'", number_input("value", "Value", 0, step="any")
-            ),
-            ui.panel_conditional("input.cut === 'within'", ui.input_select("within", "Group", [])),
+            shown_when("input.cut === 'value'", number_input("value", "Value", 0, step="any")),
+            shown_when("input.cut === 'within'", ui.input_select("within", "Group", [])),
         ),
     )
 

@@ -1,15 +1,31 @@
-"""Parts of a page that are shown only while the server says so."""
+"""Parts of a page that are shown only while a control, or the server, says so."""
 
+import re
 from collections.abc import Callable
+from typing import Any
 
 from htmltools import Tag, TagChild, tags
 from shiny import Outputs, render, ui
+
+_READ = re.compile(r"\b(input|output)(?:\.(\w+)|\['([\w-]+)'\])")
+
+
+def shown_when(condition: str, *content: TagChild, **attributes: Any) -> Tag:
+    """Return a conditional panel whose condition names its module's controls in full.
+
+    For a panel that leaves the prefix to Shiny, the browser searches every input on every message.
+    """
+    panel = ui.panel_conditional(condition, *content, **attributes)
+    prefix = panel.attrs["data-ns-prefix"]
+    whole = _READ.sub(lambda read: f"{read[1]}['{prefix}{read[2] or read[3]}']", condition)
+    panel.attrs.update({"data-display-if": whole, "data-ns-prefix": ""})
+    return panel
 
 
 def shown_if(flag: str, *content: TagChild) -> Tag:
     """Hide some content, unless the flag that `serve_flag` serves is true."""
     hidden = tags.div(ui.output_text(flag), hidden="")
-    return ui.panel_conditional(f"output.{flag}", hidden, *content, class_="stack")
+    return shown_when(f"output.{flag}", hidden, *content, class_="stack")
 
 
 def serve_flag(outputs: Outputs, flag: str, is_true: Callable[[], object]) -> None:
