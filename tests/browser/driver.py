@@ -29,14 +29,17 @@ _NOTE_THE_END = """id => {
     .observe(cancel, { attributeFilter: ["disabled"], attributeOldValue: true });
 }"""
 _SETTLE = """(patience) => new Promise((done, fail) => {
-  let timer;
+  let timer, isHeard = false;
   setTimeout(() => fail(new Error("The page never settled.")), patience);
   const isBusy = () => [...document.querySelectorAll("html.shiny-busy, .spinner-border")]
     .some((own) => own.checkVisibility());
   const wait = () => {
     clearTimeout(timer);
-    timer = setTimeout(() => (isBusy() ? wait() : done()), 350);
+    timer = setTimeout(() => (isBusy() || !isHeard ? wait() : done()), 350);
   };
+  // A server that is working says nothing, but answers a request only after what came before it.
+  const heard = () => (isHeard = true);
+  setTimeout(() => Shiny.shinyapp.makeRequest("uploadInit", [[]], heard, heard), 30);
   $(document).on("shiny:message shiny:inputchanged", wait);
   wait();
 })"""
@@ -54,7 +57,8 @@ class Visit:
     patience = 60_000
 
     def __init__(self, browser, address, width=1280, height=800, query="", **options):
-        self.page = page = browser.new_page(viewport={"width": width, "height": height}, **options)
+        options |= {"viewport": {"width": width, "height": height}, "reduced_motion": "reduce"}
+        self.page = page = browser.new_page(**options)
         self.problems = []
         own = (address, "data:", "blob:")
         page.on("console", lambda m: m.type == "error" and self.problems.append(m.text))

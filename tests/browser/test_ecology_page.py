@@ -41,6 +41,8 @@ def test_each_analysis_of_the_maize_study(visit, shared):
 
     visit.open("Hub taxa")
     page.select_option("#hubs-treatment", "Fertilization")
+    page.get_by_role("button", name="Advanced").click()
+    page.fill("#hubs-most_taxa", "200")
     visit.ecology("Hub taxa", "hubs")
     visit.shows("SHAP finds")
 
