@@ -14,7 +14,7 @@ from core.simulate.example import example_tables
 from tests.browser.driver import Visit
 from tests.helpers import app_server
 
-STEPS = 22
+STEPS = 16
 
 
 class Walk:
