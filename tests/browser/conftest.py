@@ -1,3 +1,4 @@
+import psutil
 import pytest
 
 from tests.browser.driver import Visit
@@ -18,6 +19,12 @@ def server(mirror, tmp_path_factory):
         app_server(TAXALOOM_HOME=home, TAXALOOM_EXAMPLES_URL=examples) as running,
     ):
         yield running
+
+
+@pytest.fixture
+def server_home(server, monkeypatch):
+    """Let the test find the server's projects."""
+    monkeypatch.setenv("TAXALOOM_HOME", psutil.Process(server[1].pid).environ()["TAXALOOM_HOME"])
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 import io
 import json
+import re
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -9,7 +11,6 @@ from playwright.sync_api import expect
 import taxaloom
 from core.projects.folder import Folder, new_token
 from tests.browser.driver import Visit
-from tests.helpers import app_server
 
 VERSION_1 = Path(__file__).parents[1] / "projects/version_1/project.zip"
 
@@ -152,43 +153,37 @@ def test_back_and_forward_two_tabs_and_the_list_of_projects(visit, browser, serv
     other.page.close()
 
 
-def test_after_an_upgrade_a_result_is_kept_as_it_was_until_it_is_run_again(browser, tmp_path):
-    with app_server(TAXALOOM_HOME=str(tmp_path)) as (address, _):
-        visit = Visit(browser, address)
-        visit.page.get_by_role("button", name="Try an example").click()
-        visit.shows("remain.")
-        visit.run()
-        visit.slide("ArrowRight")
-        visit.shows("at least 2 of the 4", "#viewer-summary")
-        summary, edges = visit.page.inner_text("#viewer-summary"), visit.download("Every pair")
-        visit.open("Report")
-        visit.press_to_download("Download project")
-        query = "?" + visit.page.url.partition("?")[2].partition("#")[0] + "#Network"
-        visit.page.close()
-    (file,) = tmp_path.rglob("project.json")
-    state = json.loads(file.read_bytes())
+def test_after_an_upgrade_a_result_is_kept_as_it_was_until_it_is_run_again(visit, server_home):
+    page = visit.page
+    page.get_by_role("button", name="Try an example").click()
+    visit.shows("remain.")
+    visit.run()
+    visit.slide("ArrowRight")
+    visit.shows("at least 2 of the 4", "#viewer-summary")
+    summary, edges = page.inner_text("#viewer-summary"), visit.download("Every pair")
+    visit.open("Report")
+    visit.press_to_download("Download project")
+    folder = Folder.of(re.search(r"project=([\w-]+)", page.url)[1])
+    earlier = Folder.of(token := new_token())
+    shutil.copytree(folder.path, earlier.path, ignore=shutil.ignore_patterns("draft"))
+    state = json.loads((earlier.path / "project.json").read_bytes())
     state["analyses"]["network"]["made_by"] = "0.1.9"
-    file.write_text(json.dumps(state))
-    with app_server(TAXALOOM_HOME=str(tmp_path)) as (address, _):
-        visit = Visit(browser, address, query=query)
-        visit.shows("TaxaLoom 0.1.9 made this result")
-        report = visit.page.frame_locator("iframe.kept")
-        expect(report.locator("body")).to_contain_text(summary, timeout=visit.patience)
-        expect(report.locator(".js-plotly-plot").first).to_be_visible()
-        with zipfile.ZipFile(io.BytesIO(visit.press_to_download("Tables and report"))) as kept:
-            assert kept.read("edges.csv") == edges
-        visit.run()
-        expect(visit.page.locator("iframe.kept")).to_have_count(0)
-        visit.page.get_by_role("button", name="Undo").click()
-        visit.shows("TaxaLoom 0.1.9 made this result")
-        assert visit.problems == []
-        visit.page.close()
+    (earlier.path / "project.json").write_text(json.dumps(state))
+
+    page.goto(f"{page.url.partition('?')[0]}?project={token}#Network")
+    visit.shows("TaxaLoom 0.1.9 made this result")
+    report = page.frame_locator("iframe.kept")
+    expect(report.locator("body")).to_contain_text(summary, timeout=visit.patience)
+    expect(report.locator(".js-plotly-plot").first).to_be_visible()
+    with zipfile.ZipFile(io.BytesIO(visit.press_to_download("Tables and report"))) as kept:
+        assert kept.read("edges.csv") == edges
+    visit.run()
+    expect(page.locator("iframe.kept")).to_have_count(0)
+    page.get_by_role("button", name="Undo").click()
+    visit.shows("TaxaLoom 0.1.9 made this result")
 
 
-def test_version_1_opens_as_a_file_and_as_a_folder_with_its_controls(
-    browser, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("TAXALOOM_HOME", str(tmp_path))
+def test_version_1_opens_as_a_file_and_as_a_folder_with_its_controls(browser, server, server_home):
     folder = Folder.of(token := new_token())
     folder.path.mkdir()
     with zipfile.ZipFile(VERSION_1) as stored:
@@ -201,20 +196,19 @@ def test_version_1_opens_as_a_file_and_as_a_folder_with_its_controls(
     state["controls"] |= {"builder-methods": ["cmimn"], "builder-more": ["mb"], "select-seed": 7}
     state["controls"] |= {"filters-where-column": "site", "filters-where-levels": ["north"]}
     (folder.path / "project.json").write_text(json.dumps(state))
-    with app_server(TAXALOOM_HOME=str(tmp_path)) as (address, _):
-        visit = Visit(browser, address, query=f"?project={token}")
-        visit.shows("TaxaLoom 0.1.0 kept no tables of this result, so it was made again")
-        visit.shows(taxaloom.replay(VERSION_1)["network"].summary)
-        visit.shows("Uses 16 samples", "#builder-readiness")
-        expect(visit.page.locator("#builder-more input[value=mb]")).to_be_checked()
-        visit.open("Key taxa")
-        expect(visit.page.locator("#select-seed")).to_have_value("7")
-        visit.open("Report")
-        with visit.page.expect_navigation(url=lambda url: token not in url):
-            visit.page.set_input_files("#project-upload", VERSION_1)
-        visit.shows("TaxaLoom 0.1.0 made this result")
-        expect(visit.page.locator("#builder-preset")).to_have_value("published")
-        with zipfile.ZipFile(io.BytesIO(visit.press_to_download("Tables and report"))) as kept:
-            assert kept.read("edges.csv") == edges
-        assert visit.problems == []
-        visit.page.close()
+    visit = Visit(browser, server[0], query=f"?project={token}")
+    visit.shows("TaxaLoom 0.1.0 kept no tables of this result, so it was made again")
+    visit.shows(taxaloom.replay(VERSION_1)["network"].summary)
+    visit.shows("Uses 16 samples", "#builder-readiness")
+    expect(visit.page.locator("#builder-more input[value=mb]")).to_be_checked()
+    visit.open("Key taxa")
+    expect(visit.page.locator("#select-seed")).to_have_value("7")
+    visit.open("Report")
+    with visit.page.expect_navigation(url=lambda url: token not in url):
+        visit.page.set_input_files("#project-upload", VERSION_1)
+    visit.shows("TaxaLoom 0.1.0 made this result")
+    expect(visit.page.locator("#builder-preset")).to_have_value("published")
+    with zipfile.ZipFile(io.BytesIO(visit.press_to_download("Tables and report"))) as kept:
+        assert kept.read("edges.csv") == edges
+    assert visit.problems == []
+    visit.page.close()
