@@ -1,4 +1,3 @@
-import psutil
 import pytest
 
 from tests.browser.driver import Visit
@@ -12,8 +11,12 @@ def mirror():
 
 
 @pytest.fixture(scope="session")
-def server(mirror, tmp_path_factory):
-    home = str(tmp_path_factory.mktemp("server"))
+def home(tmp_path_factory):
+    return str(tmp_path_factory.mktemp("server"))
+
+
+@pytest.fixture(scope="session")
+def server(mirror, home):
     with (
         file_server(mirror) as (examples, _),
         app_server(TAXALOOM_HOME=home, TAXALOOM_EXAMPLES_URL=examples) as running,
@@ -22,9 +25,9 @@ def server(mirror, tmp_path_factory):
 
 
 @pytest.fixture
-def server_home(server, monkeypatch):
+def server_home(home, monkeypatch):
     """Let the test find the server's projects."""
-    monkeypatch.setenv("TAXALOOM_HOME", psutil.Process(server[1].pid).environ()["TAXALOOM_HOME"])
+    monkeypatch.setenv("TAXALOOM_HOME", home)
 
 
 @pytest.fixture
