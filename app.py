@@ -5,25 +5,26 @@ from shiny import App, Inputs, Outputs, Session, reactive, ui
 from core.projects.lab import Lab
 from core.runtime.gate import Gate
 from core.runtime.host import Host
-from modules import network_builder, simulator
-from modules.cst_classifier import page as state_types
-from modules.data_design import design_server, design_ui
-from modules.data_filters import data_filters_server, data_filters_ui
-from modules.data_overview import data_overview_server, data_overview_ui
 from modules.ecology import page as ecology
-from modules.feature_selection import sidebar as key_taxa
+from modules.key_taxa import page as key_taxa
+from modules.networks import page as network_builder
+from modules.overview.design import design_server, design_ui
+from modules.overview.filters import data_filters_server, data_filters_ui
+from modules.overview.results import data_overview_server, data_overview_ui
+from modules.overview.upload import upload_server, upload_ui
 from modules.prediction import page as prediction
-from modules.project_page import project_page_server, project_page_ui
+from modules.project.page import project_page_server, project_page_ui
+from modules.project.undo import undo_server, undo_ui
 from modules.shared.assets import STATIC_FOLDERS, brand, page_head
 from modules.shared.hosting import with_lab
 from modules.shared.pages import REPORT, open_page, panels, remember_page, serve_when_opened
 from modules.shared.project_link import connect_project
 from modules.shared.tracing import switch_off_tracing
 from modules.shared.workspace import Workspace
+from modules.simulation import page as simulator
+from modules.simulation import series_page as series_simulator
+from modules.state_types import page as state_types
 from modules.time_series import page as time_series
-from modules.time_series import simulator as series_simulator
-from modules.undo import undo_server, undo_ui
-from modules.upload import upload_server, upload_ui
 
 switch_off_tracing()
 lab = Lab(Host.from_environment())

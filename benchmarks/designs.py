@@ -17,7 +17,7 @@ from joblib import Parallel, delayed
 import taxaloom
 from benchmarks.measure import DATA, api_call, study_files
 from benchmarks.recovery import TEMPLATES
-from core.simulate.designs import DESIGNS
+from core.analyses.simulation.designs import DESIGNS
 from tests.helpers import ROOT, edge_set, f1
 from tests.traps import dealt_out, shuffled_within
 

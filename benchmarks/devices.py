@@ -11,8 +11,8 @@ import numpy as np
 import torch
 
 import taxaloom
-from core.cst.neural import train_network
-from core.cst.settings import NeuralParams
+from core.analyses.state_types.neural import train_network
+from core.analyses.state_types.settings import NeuralParams
 
 
 def state_types(samples: int, taxa: int, device: str) -> str:

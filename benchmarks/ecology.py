@@ -16,11 +16,16 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 
 import taxaloom
 from benchmarks.measure import study_files
-from core.assembly.predictability import LEAST_R2, environment_of, other_taxa, plan_predictability
-from core.assembly.settings import PredictabilityParams
-from core.assembly.strata import WHOLE
+from core.analyses.ecology.predictability import (
+    LEAST_R2,
+    environment_of,
+    other_taxa,
+    plan_predictability,
+)
+from core.analyses.ecology.settings import PredictabilityParams
+from core.analyses.ecology.strata import WHOLE
 from core.numerics.folds import shuffled_labels
-from core.runtime.warm_up import warm_up
+from core.projects.warm_up import warm_up
 
 SAMPLED_TAXA = 100
 

@@ -1,4 +1,4 @@
-"""Fit core/networks/probability.json to studies simulated from made-up communities.
+"""Fit core/analyses/networks/probability.json to studies simulated from made-up communities.
 
 python -m benchmarks.fit_probability
 
@@ -13,19 +13,19 @@ import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.neural_network import MLPClassifier
 
+from core.analyses.networks.evidence import edge_evidence
+from core.analyses.networks.methods import DEFAULT_METHODS, METHODS
+from core.analyses.networks.plan import AdjustedParams, designed_samples
+from core.analyses.networks.probability import WEIGHTS_FILE, edge_features
+from core.analyses.networks.tally import VoteParams, adjust, count_votes
+from core.analyses.simulation.counts import Community, CountModel
+from core.analyses.simulation.graphs import Topology
+from core.analyses.simulation.study import SimulationParams, simulate_study
 from core.base.analysis import Analysis, Context
 from core.base.dataset import Dataset
 from core.base.params import Params
-from core.networks.evidence import edge_evidence
-from core.networks.methods import DEFAULT_METHODS, METHODS
-from core.networks.plan import AdjustedParams, designed_samples
-from core.networks.probability import WEIGHTS_FILE, edge_features
-from core.networks.tally import VoteParams, adjust, count_votes
-from core.preprocess.filters import filter_taxa
 from core.runtime.runner import run
-from core.simulate.counts import Community, CountModel
-from core.simulate.graphs import Topology
-from core.simulate.study import SimulationParams, simulate_study
+from core.study.filters import filter_taxa
 
 STUDIES, WEAK_STUDIES, HIDDEN_UNITS, MOST_PAIRS = 2400, 500, 16, 1200
 MEMBERS = 4

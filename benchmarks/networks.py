@@ -18,7 +18,7 @@ from benchmarks.measure import DATA, api_call, fresh_app, seconds, whole_command
 
 POTATO = DATA / "potato" / "order.csv"
 _METHODS = """
-from core.networks.methods import DEFAULT_METHODS, METHODS
+from core.analyses.networks.methods import DEFAULT_METHODS, METHODS
 from core.runtime.runner import run
 for name in DEFAULT_METHODS:
     run(METHODS[name], data, METHODS[name].params(), cache=False)

@@ -14,7 +14,7 @@ from core.base.arrays import Flags, Floats
 
 
 def plain_votes(values: Floats, labels: Flags, seed: int) -> Flags:
-    """Return voters × taxa, in the order of `core.selection.voters.VOTERS`."""
+    """Return voters × taxa, in the order of `core.analyses.key_taxa.voters.VOTERS`."""
     keep = round(0.3 * values.shape[1])
     selectors = [
         SelectKBest(lambda x, _: x.max(axis=0), k=keep),

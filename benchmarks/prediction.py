@@ -16,15 +16,15 @@ from sklearn.model_selection import ParameterGrid
 
 import taxaloom
 from benchmarks.measure import DATA, study_files
+from core.analyses.prediction.learners import GRID
+from core.analyses.prediction.predictor import encoded
+from core.analyses.prediction.search import validation_of
+from core.analyses.prediction.validation import VALIDATION, ValidationParams
 from core.base.analysis import Analysis
 from core.base.dataset import Dataset
 from core.numerics.folds import shuffled_labels
-from core.prediction.learners import GRID
-from core.prediction.predictor import encoded
-from core.prediction.search import validation_of
-from core.prediction.validation import VALIDATION, ValidationParams
+from core.projects.warm_up import warm_up
 from core.runtime.runner import run
-from core.runtime.warm_up import warm_up
 
 SHUFFLES = 10
 

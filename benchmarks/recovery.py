@@ -11,8 +11,8 @@ from joblib import Parallel, delayed
 
 import taxaloom
 from benchmarks.measure import DATA
-from core.simulate.counts import CountModel
-from core.simulate.graphs import Topology
+from core.analyses.simulation.counts import CountModel
+from core.analyses.simulation.graphs import Topology
 
 TEMPLATES = {"soil": DATA / "potato" / "class.csv", "gut": DATA / "amgut" / "counts.csv"}
 SIZES = (50, 90, 200, 1000)

@@ -10,12 +10,12 @@ import numpy as np
 import taxaloom
 from benchmarks.measure import DATA
 from benchmarks.plain_voters import plain_votes
+from core.analyses.key_taxa.plan import SelectParams, plan_selection
+from core.analyses.key_taxa.voters import RANKINGS, VOTERS, VoterParams, normalised
 from core.base.arrays import Flags
+from core.projects.warm_up import warm_up
 from core.runtime.runner import run
-from core.runtime.warm_up import warm_up
-from core.selection.outcome import CASE
-from core.selection.plan import SelectParams, plan_selection
-from core.selection.voters import RANKINGS, VOTERS, VoterParams, normalised
+from core.study.classes import CASE
 
 POTATO = [DATA / "potato" / name for name in ("order.csv", "metadata.csv")]
 

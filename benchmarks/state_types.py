@@ -14,11 +14,11 @@ from playwright.sync_api import expect
 import taxaloom
 from benchmarks.full_batch import full_batch_accuracy
 from benchmarks.measure import DATA, api_call, fresh_app, seconds, whole_command
+from core.analyses.state_types.neural import train_network
+from core.analyses.state_types.perturbation import perturbation_falls
+from core.analyses.state_types.settings import NeuralParams
 from core.base.analysis import Analysis
 from core.base.params import Params
-from core.cst.neural import train_network
-from core.cst.perturbation import perturbation_falls
-from core.cst.settings import NeuralParams
 from core.runtime.runner import run
 
 VAGINAL = DATA / "vaginal"

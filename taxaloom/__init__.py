@@ -8,21 +8,21 @@ from taxaloom import interrupts  # noqa: F401 (before anything slow)
 
 # isort: split
 from core import __version__
-from core.assembly.analyses import Ecology
+from core.analyses.ecology.analyses import Ecology
+from core.analyses.key_taxa.result import KeyTaxa
+from core.analyses.networks.consensus import Consensus
+from core.analyses.overview.export import Export
+from core.analyses.overview.overview import Overview
+from core.analyses.prediction.applying import NewPredictions
+from core.analyses.prediction.result import Prediction
+from core.analyses.simulation.series_trial import SeriesTrial
+from core.analyses.simulation.trial import Trial
+from core.analyses.state_types.classify import Classification
+from core.analyses.state_types.model import Model
+from core.analyses.state_types.training import Training
+from core.analyses.time_series.analysis import Dynamics
 from core.base.dataset import Dataset
 from core.base.errors import InputError
-from core.cst.classify import Classification
-from core.cst.model import Model
-from core.cst.training import Training
-from core.dynamics.analysis import Dynamics
-from core.dynamics.trial import SeriesTrial
-from core.ecology.overview import Overview
-from core.networks.consensus import Consensus
-from core.networks.trial import Trial
-from core.prediction.applying import NewPredictions
-from core.prediction.result import Prediction
-from core.report.export import Export
-from core.selection.result import KeyTaxa
 from taxaloom.api import (
     explore,
     figures,

@@ -10,38 +10,38 @@ import pandas as pd
 import plotly.graph_objects as go
 from joblib import cpu_count
 
-from core.assembly.analyses import Ecology
+from core.analyses.ecology.analyses import Ecology
+from core.analyses.key_taxa.key_taxa import SELECT
+from core.analyses.key_taxa.plan import SelectParams
+from core.analyses.key_taxa.result import KeyTaxa
+from core.analyses.key_taxa.rules import Thresholds
+from core.analyses.networks.analysis import CONSENSUS
+from core.analyses.networks.consensus import Consensus
+from core.analyses.networks.cut import CutParams
+from core.analyses.networks.given import read_network
+from core.analyses.networks.methods import DEFAULT_METHODS, METHODS
+from core.analyses.networks.plan import ConsensusParams, method_settings, plan_network
+from core.analyses.networks.report import to_graph
+from core.analyses.networks.voters import blocs
+from core.analyses.overview.export import Export
+from core.analyses.overview.overview import EXPLORE, Overview, OverviewParams
+from core.analyses.prediction.applying import NewPredictions
+from core.analyses.prediction.result import Prediction
+from core.analyses.simulation.series_trial import SeriesTrial
+from core.analyses.simulation.study import NO_STUDY
+from core.analyses.simulation.trial import TRIAL, Trial, TrialParams, score_consensus
+from core.analyses.state_types.classify import Classification
+from core.analyses.state_types.training import Training
+from core.analyses.time_series.analysis import Dynamics
 from core.base.dataset import Dataset
 from core.base.errors import InputError
-from core.cst.classify import Classification
-from core.cst.training import Training
-from core.dynamics.analysis import Dynamics
-from core.dynamics.trial import SeriesTrial
-from core.ecology.overview import EXPLORE, Overview, OverviewParams
-from core.networks.analysis import CONSENSUS
-from core.networks.consensus import Consensus
-from core.networks.cut import CutParams
-from core.networks.given import read_network
-from core.networks.methods import DEFAULT_METHODS, METHODS
-from core.networks.plan import ConsensusParams, method_settings, plan_network
-from core.networks.trial import TRIAL, Trial, TrialParams, score_consensus
-from core.networks.voters import blocs
-from core.prediction.applying import NewPredictions
-from core.prediction.result import Prediction
-from core.preprocess.prepare import prepare
 from core.projects.archive import replay_project
+from core.projects.bundles import bundle_of
 from core.projects.state import AnalysisName
-from core.report.bundle import is_report, report_bytes
-from core.report.bundles import bundle_of
-from core.report.export import Export
-from core.report.networks import to_graph
-from core.report.output import write_files
+from core.reporting.bundle import is_report, report_bytes
+from core.reporting.output import write_files
 from core.runtime.runner import Listener, run
-from core.selection.key_taxa import SELECT
-from core.selection.plan import SelectParams
-from core.selection.result import KeyTaxa
-from core.selection.rules import Thresholds
-from core.simulate.study import NO_STUDY
+from core.study.prepare import prepare
 from taxaloom.reading import File, dataset_from
 from taxaloom.running import method_names, running_keywords
 

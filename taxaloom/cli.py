@@ -9,21 +9,21 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from core import __version__
-from core.assembly.analyses import ECOLOGY
+from core.analyses.ecology.analyses import ECOLOGY
+from core.analyses.key_taxa.plan import SelectParams
+from core.analyses.key_taxa.rules import Thresholds
+from core.analyses.networks.cut import CutParams
+from core.analyses.networks.plan import ConsensusParams
+from core.analyses.overview.overview import OverviewParams
+from core.analyses.prediction.applying import ApplyParams
+from core.analyses.prediction.settings import PredictParams
+from core.analyses.simulation.series_trial import SeriesTrialParams
+from core.analyses.simulation.trial import TrialParams
+from core.analyses.state_types.settings import ClassifyParams, Doubt, TrainParams
+from core.analyses.time_series.methods import METHODS as SERIES_METHODS
+from core.analyses.time_series.settings import DynamicsParams
 from core.base.errors import InputError
-from core.cst.settings import ClassifyParams, Doubt, TrainParams
-from core.dynamics.methods import METHODS as SERIES_METHODS
-from core.dynamics.settings import DynamicsParams
-from core.dynamics.trial import SeriesTrialParams
-from core.ecology.overview import OverviewParams
-from core.networks.cut import CutParams
-from core.networks.plan import ConsensusParams
-from core.networks.trial import TrialParams
-from core.prediction.applying import ApplyParams
-from core.prediction.settings import PredictParams
-from core.runtime.examples import EXAMPLES
-from core.selection.plan import SelectParams
-from core.selection.rules import Thresholds
+from core.projects.examples import EXAMPLES
 from taxaloom import flags, handlers, interrupts
 
 _BAD_INPUT, _INTERRUPTED = 2, 130

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.assembly.analyses import ECOLOGY, Ecology
+from core.analyses.ecology.analyses import ECOLOGY, Ecology
 from core.base.dataset import Dataset
 from core.base.errors import InputError, listing, quote
 from core.runtime.runner import run

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from core.analyses.networks.methods import METHODS
+from core.analyses.networks.plan import NetworkParams
 from core.base.analysis import DEFAULT_SEED
 from core.base.errors import InputError, quote
 from core.base.params import Params
-from core.design.settings import DesignParams, SubjectParams
 from core.io.study import EVERY_FILE, ReadParams
-from core.networks.methods import METHODS
-from core.networks.plan import NetworkParams
-from core.preprocess.prepare import DataParams
+from core.study.design.settings import DesignParams, SubjectParams
+from core.study.prepare import DataParams
 
 
 def add_options(

@@ -7,25 +7,25 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from core.assembly.analyses import EcologyMethod
+from core.analyses.ecology.analyses import EcologyMethod
+from core.analyses.key_taxa.plan import SelectParams
+from core.analyses.key_taxa.rules import Thresholds
+from core.analyses.networks.cut import CutParams
+from core.analyses.networks.plan import ConsensusParams
+from core.analyses.overview.overview import OverviewParams
+from core.analyses.prediction.applying import ApplyParams
+from core.analyses.prediction.settings import PredictParams
+from core.analyses.simulation.series_trial import SeriesTrialParams
+from core.analyses.simulation.trial import TrialParams
+from core.analyses.state_types.settings import ClassifyParams, Doubt, TrainParams
+from core.analyses.time_series.settings import DynamicsParams
 from core.base.dataset import Dataset
 from core.base.errors import counted
-from core.cst.settings import ClassifyParams, Doubt, TrainParams
-from core.dynamics.settings import DynamicsParams
-from core.dynamics.trial import SeriesTrialParams
-from core.ecology.overview import OverviewParams
-from core.networks.cut import CutParams
-from core.networks.plan import ConsensusParams
-from core.networks.trial import TrialParams
-from core.prediction.applying import ApplyParams
-from core.prediction.settings import PredictParams
-from core.preprocess.prepare import DataParams
-from core.report.output import write_files
-from core.runtime.examples import EXAMPLES, example_files
+from core.projects.examples import EXAMPLES, example_files
+from core.projects.warm_up import compile_everything
+from core.reporting.output import write_files
 from core.runtime.runner import Progress
-from core.runtime.warm_up import compile_everything
-from core.selection.plan import SelectParams
-from core.selection.rules import Thresholds
+from core.study.prepare import DataParams
 from taxaloom import api, communities, flags, prediction, reading, state_types, time_series
 
 

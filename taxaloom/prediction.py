@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from core.analyses.prediction.analysis import PREDICT
+from core.analyses.prediction.applying import ApplyParams, NewPredictions, apply_model
+from core.analyses.prediction.model_file import open_model
+from core.analyses.prediction.result import Prediction
+from core.analyses.prediction.settings import PredictParams
 from core.base.dataset import Dataset
-from core.prediction.analysis import PREDICT
-from core.prediction.applying import ApplyParams, NewPredictions, apply_model
-from core.prediction.model_file import open_model
-from core.prediction.result import Prediction
-from core.prediction.settings import PredictParams
 from core.runtime.runner import run
 from taxaloom.reading import File, dataset_from
 from taxaloom.running import as_lists, running_keywords

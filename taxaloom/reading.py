@@ -8,13 +8,13 @@ from typing import Any
 
 import pandas as pd
 
+from core.analyses.overview.export import Export, exported
 from core.base.dataset import Dataset
 from core.base.errors import InputError
 from core.io.gathering import files_in
 from core.io.study import EVERY_FILE, ReadParams, Study, read_study
-from core.preprocess.prepare import DataParams
-from core.report.export import Export, exported
-from core.runtime.examples import SIMULATED, example_files
+from core.projects.examples import SIMULATED, example_files
+from core.study.prepare import DataParams
 
 File = str | os.PathLike[str] | pd.DataFrame
 

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from core.analyses.state_types import classify as engine
+from core.analyses.state_types.classify import Classification
+from core.analyses.state_types.given_files import open_model, read_mapping
+from core.analyses.state_types.model import Model
+from core.analyses.state_types.plan import with_parts
+from core.analyses.state_types.settings import ClassifyParams, Doubt, TrainParams
+from core.analyses.state_types.training import TRAIN, Training, taxa_in_common
+from core.analyses.state_types.valencia import Centroids
 from core.base.dataset import Dataset
 from core.base.errors import InputError
-from core.cst import classify as engine
-from core.cst.classify import Classification
-from core.cst.given_files import open_model, read_mapping
-from core.cst.model import Model
-from core.cst.plan import with_parts
-from core.cst.settings import ClassifyParams, Doubt, TrainParams
-from core.cst.training import TRAIN, Training, taxa_in_common
-from core.cst.valencia import Centroids
 from core.runtime.runner import run
 from taxaloom.reading import File, dataset_from
 from taxaloom.running import running_keywords

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from core.analyses.simulation.series_trial import SERIES_TRIAL, SeriesTrial, SeriesTrialParams
+from core.analyses.simulation.study import NO_STUDY
+from core.analyses.state_types.classify import Classification
+from core.analyses.time_series.analysis import DYNAMICS, Dynamics
+from core.analyses.time_series.settings import DynamicsParams
 from core.base.dataset import Dataset
-from core.cst.classify import Classification
-from core.dynamics.analysis import DYNAMICS, Dynamics
-from core.dynamics.settings import DynamicsParams
-from core.dynamics.trial import SERIES_TRIAL, SeriesTrial, SeriesTrialParams
 from core.runtime.runner import run
-from core.simulate.study import NO_STUDY
 from taxaloom.reading import File, dataset_from
 from taxaloom.running import as_lists, method_names, running_keywords
 

@@ -6,7 +6,7 @@ from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import sync_playwright
 
 import taxaloom
-from core.simulate.example import example_tables
+from core.analyses.simulation.example import example_tables
 from tests.browser.driver import launch
 from tests.helpers import ROOT, dataset_of
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from core.analyses.key_taxa.association import ASSOCIATION
+from core.analyses.key_taxa.plan import SelectParams, plan_selection
 from core.base.params import Params
 from core.runtime.runner import run
-from core.selection.association import ASSOCIATION
-from core.selection.plan import SelectParams, plan_selection
 from tests.helpers import dataset_of
 
 TRAPS = ("bloom", "depth", "depth_proportions", "entered_twice", "repeated", "batch")

@@ -11,7 +11,7 @@ from core.base.arrays import Flags, Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """A study's subjects and factors, as `core.design` finds them.
+    """A study's subjects and factors, as `core.study.design` finds them.
 
     Attributes:
         subjects: Each sample's subject, numbered from 0. An independent sample is its own.

@@ -14,8 +14,8 @@ from core.io.files import load_bytes, naming
 from core.io.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 from core.projects.folder import Folder, new_token
 from core.projects.state import MAX_STATE_BYTES, STATE_FILE, AnalysisName, State
-from core.report.bundle import Bundle, report_bytes, zipped
-from core.report.output import sha256_of
+from core.reporting.bundle import Bundle, report_bytes, zipped
+from core.reporting.output import sha256_of
 from core.runtime.cache import study_tag
 
 FILE_NAME = "taxaloom-project.zip"

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from core import __version__
+from core.projects.bundles import bundle_of
 from core.projects.folder import Folder
 from core.projects.state import Request
-from core.report.bundles import bundle_of
 from core.runtime.sealing import code_version
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.design.settings import NONE
+from core.study.design.settings import NONE
 
 UNPAIRED = ""  # the key of corrections whose study and model are not on record
 _NO_FACTORS = ("cst train", "dynamics", "simulate-series")

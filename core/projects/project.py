@@ -25,7 +25,7 @@ from core.projects.state import (
     Step,
     StudyFiles,
 )
-from core.report.output import sha256_of
+from core.reporting.output import sha256_of
 from core.runtime.board import Board, Status
 from core.runtime.cache import study_tag
 from core.runtime.worker_process import JobError

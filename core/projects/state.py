@@ -8,22 +8,22 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue
 
-from core.assembly.analyses import ECOLOGY, EcologyCommand
+from core.analyses.ecology.analyses import ECOLOGY, EcologyCommand
+from core.analyses.key_taxa.key_taxa import SELECT
+from core.analyses.networks.analysis import CONSENSUS
+from core.analyses.prediction.analysis import PREDICT
+from core.analyses.simulation.series_trial import SERIES_TRIAL
+from core.analyses.simulation.study import NO_STUDY
+from core.analyses.simulation.trial import TRIAL
+from core.analyses.state_types.training import TRAIN
+from core.analyses.time_series.analysis import DYNAMICS
 from core.base.analysis import Analysis
 from core.base.dataset import Dataset
 from core.base.errors import InputError
 from core.base.params import Params
-from core.cst.training import TRAIN
-from core.dynamics.analysis import DYNAMICS
-from core.dynamics.trial import SERIES_TRIAL
 from core.io.study import ReadParams, read_study
-from core.networks.analysis import CONSENSUS
-from core.networks.trial import TRIAL
-from core.prediction.analysis import PREDICT
 from core.projects.migrations import from_version_1
 from core.runtime.runner import run
-from core.selection.key_taxa import SELECT
-from core.simulate.study import NO_STUDY
 
 FORMAT, VERSION = "taxaloom-project", 2
 STATE_FILE = "project.json"

@@ -19,9 +19,9 @@ import numba
 import psutil
 
 from core.base.errors import InputError
+from core.projects.warm_up import warm_up_steps
 from core.runtime.runner import Listener
 from core.runtime.threads import Threads
-from core.runtime.warm_up import warm_up_steps
 
 
 class JobError(RuntimeError):

@@ -6,12 +6,12 @@ from typing import Any
 from htmltools import TagChild
 from shiny import Inputs, Outputs, Session, module, reactive
 
-from core.assembly.analyses import ECOLOGY, EcologyMethod
+from core.analyses.ecology.analyses import ECOLOGY, EcologyMethod
 from core.base.dataset import Dataset
 from core.base.errors import InputError
 from core.base.params import Params
-from core.design.settings import GroupParams
-from core.preprocess.groups import grouping_columns
+from core.study.design.settings import GroupParams
+from core.study.groups import grouping_columns
 from modules.ecology.results import results_ui, serve_results
 from modules.shared.pages import Page
 from modules.shared.run_panel import (

@@ -6,14 +6,14 @@ from typing import Any
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
-from core.assembly.analyses import Ecology, EcologyMethod
-from core.assembly.modules import Modules
-from core.plots.assembly.modules import modules_scene
-from core.plots.scene import MODULE
-from core.report.assembly.bundle import CARDS, FILES, ecology_bundle
-from core.report.assembly.card import Card
-from core.report.assembly.modules import NETWORK
-from core.report.bundle import Section
+from core.analyses.ecology.analyses import Ecology, EcologyMethod
+from core.analyses.ecology.figures.modules import modules_scene
+from core.analyses.ecology.modules import Modules
+from core.analyses.ecology.report.bundle import CARDS, FILES, ecology_bundle
+from core.analyses.ecology.report.card import Card
+from core.analyses.ecology.report.modules import NETWORK
+from core.reporting.bundle import Section
+from core.reporting.scene import MODULE
 from modules.shared.elements import card, menu
 from modules.shared.network_canvas import canvas, picture_buttons, serve_canvas, serve_neighbours
 from modules.shared.results import (

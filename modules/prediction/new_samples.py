@@ -5,14 +5,14 @@ from collections.abc import Callable
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
+from core.analyses.prediction import report as cards
+from core.analyses.prediction.applying import ApplyParams, NewPredictions, apply_model
+from core.analyses.prediction.model_file import open_model
+from core.analyses.prediction.outcome_model import OutcomeModel
+from core.analyses.prediction.result import Prediction
 from core.base.dataset import Dataset
 from core.io.study import ReadParams, read_study
-from core.prediction.applying import ApplyParams, NewPredictions, apply_model
-from core.prediction.model_file import open_model
-from core.prediction.outcome_model import OutcomeModel
-from core.prediction.result import Prediction
 from core.projects.project import Contents
-from core.report import prediction as cards
 from modules.shared.attachments import restore_and_keep
 from modules.shared.elements import card, file_button
 from modules.shared.job import Job

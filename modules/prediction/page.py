@@ -5,12 +5,12 @@ from functools import partial
 from htmltools import TagChild
 from shiny import Inputs, Outputs, Session, module, reactive, ui
 
+from core.analyses.prediction.plan import plan_prediction, possible_ranks, usual_ranks
+from core.analyses.prediction.settings import MODELS, TAXON_SETS, PredictParams
 from core.base.dataset import Dataset
-from core.design.subjects import has_repeats
-from core.prediction.plan import plan_prediction, possible_ranks, usual_ranks
-from core.prediction.settings import MODELS, TAXON_SETS, PredictParams
-from core.preprocess.columns import column_objection
-from core.preprocess.preparations import NORMALISATIONS, ZEROS
+from core.study.columns import column_objection
+from core.study.design.subjects import has_repeats
+from core.study.preparations import NORMALISATIONS, ZEROS
 from modules.prediction.new_samples import (
     UPLOADED_MODEL,
     model_upload,

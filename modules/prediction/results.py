@@ -5,12 +5,12 @@ from collections.abc import Callable
 from htmltools import Tag, TagChild, tags
 from shiny import Outputs, reactive, render, ui
 
-from core.io.array_file import FILE_NAME
-from core.plots.search import TREE_HEIGHT
-from core.prediction.result import Prediction
-from core.report import prediction as cards
-from core.report import search
-from core.report.bundle import Section
+from core.analyses.prediction import report as cards
+from core.analyses.prediction import search_report as search
+from core.analyses.prediction.result import Prediction
+from core.analyses.prediction.search_figures import TREE_HEIGHT
+from core.models.model_file import FILE_NAME
+from core.reporting.bundle import Section
 from modules.shared.elements import notice
 from modules.shared.results import (
     WHOLE_RESULT,

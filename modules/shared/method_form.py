@@ -6,9 +6,9 @@ from typing import Any, cast, get_args
 from htmltools import Tag, tags
 from shiny import reactive, ui
 
-from core.networks.method import Preset
-from core.networks.methods import DEFAULT_METHODS, METHODS
-from core.networks.plan import NetworkParams
+from core.analyses.networks.method import Preset
+from core.analyses.networks.methods import DEFAULT_METHODS, METHODS
+from core.analyses.networks.plan import NetworkParams
 from modules.shared.elements import term
 from modules.shared.settings import Choice, Settings, Several
 from modules.shared.settings_form import controls

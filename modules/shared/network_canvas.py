@@ -8,10 +8,10 @@ from htmltools import Tag, TagChild, TagList, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 from shinywidgets import output_widget, render_widget
 
+from core.analyses.networks.figures import network_figure
 from core.base.errors import counted
-from core.plots.networks import network_figure
-from core.plots.scene import Scene
-from core.plots.theme import POSITIVE
+from core.reporting.scene import Scene
+from core.reporting.theme import POSITIVE
 from modules.shared.elements import sends
 from modules.shared.network_widget import NetworkWidget, legend
 from modules.shared.results import IMAGE_FORMATS, figure_message

@@ -6,8 +6,8 @@ from htmltools import Tag, tags
 from ipycytoscape import CytoscapeWidget
 from traitlets import Dict, Unicode
 
-from core.plots.scene import EDGE_OPACITY, LABEL_PIXELS, Scene
-from core.plots.theme import FONT, INK
+from core.reporting.scene import EDGE_OPACITY, LABEL_PIXELS, Scene
+from core.reporting.theme import FONT, INK
 
 # Sizes in "px" are kept at that size on screen, whatever the zoom.
 _STYLE = {

@@ -8,9 +8,9 @@ from htmltools import TagList
 from shiny import Outputs, reactive, ui
 
 from core.base.errors import InputError
-from core.preprocess.conditions import as_text, is_measurement
-from core.preprocess.groups import grouping_columns, likely_control
-from core.selection.outcome import likely_cut
+from core.study.classes import likely_cut
+from core.study.conditions import as_text, is_measurement
+from core.study.groups import grouping_columns, likely_control
 from modules.shared.elements import term
 from modules.shared.settings import Choice, Setting
 from modules.shared.settings_form import number_input

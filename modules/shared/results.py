@@ -12,8 +12,8 @@ from shiny.session import require_active_session
 from shiny.types import SilentException
 
 from core.io.export import csv_bytes
-from core.plots.theme import PLOT_CONFIG
-from core.report.bundle import Bundle, Section
+from core.reporting.bundle import Bundle, Section
+from core.reporting.theme import PLOT_CONFIG
 from modules.shared.elements import card, menu, note_list, table
 from modules.shared.project_view import ProjectView
 from modules.shared.workspace import Workspace

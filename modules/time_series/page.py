@@ -5,12 +5,12 @@ from functools import partial
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive, ui
 
+from core.analyses.time_series.methods import METHODS
+from core.analyses.time_series.plan import likely_time, plan_dynamics
+from core.analyses.time_series.settings import DEFAULT_METHODS, DynamicsParams, MethodParams
 from core.base.dataset import Dataset
 from core.base.errors import InputError
-from core.dynamics.methods import METHODS
-from core.dynamics.plan import likely_time, plan_dynamics
-from core.dynamics.settings import DEFAULT_METHODS, DynamicsParams, MethodParams
-from core.runtime.examples import SIMULATED_SERIES
+from core.projects.examples import SIMULATED_SERIES
 from modules.shared.elements import example_button, term
 from modules.shared.pages import Page
 from modules.shared.run_panel import (

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from htmltools import Tag, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
-from core.dynamics.analysis import Dynamics
-from core.dynamics.forecast import HORIZONS
-from core.dynamics.methods import METHODS
-from core.dynamics.plan import RELATIVE
-from core.plots.dynamics import arrows_scene
-from core.report import dynamics as cards
+from core.analyses.time_series import report as cards
+from core.analyses.time_series.analysis import Dynamics
+from core.analyses.time_series.figures import arrows_scene
+from core.analyses.time_series.forecast import HORIZONS
+from core.analyses.time_series.methods import METHODS
+from core.analyses.time_series.plan import RELATIVE
 from modules.shared.elements import card, header_select, menu, notice
 from modules.shared.network_canvas import canvas, picture_buttons, serve_canvas, serve_neighbours
 from modules.shared.results import (

@@ -9,8 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 import taxaloom
+from core.analyses.simulation.example import example_tables
 from core.io.export import csv_bytes
-from core.simulate.example import example_tables
 from tests.browser.driver import Visit
 from tests.helpers import app_server
 

@@ -1,9 +1,9 @@
 from playwright.sync_api import expect
 
 import taxaloom
-from core.cst.model_file import model_bytes
+from core.analyses.simulation.state_types import state_type_tables
+from core.analyses.state_types.model_file import model_bytes
 from core.io.export import csv_bytes
-from core.simulate.state_types import state_type_tables
 
 
 def test_train_explain_download_upload_and_classify(visit, training, saved, tmp_path):

@@ -7,8 +7,8 @@ import pytest
 import safetensors.numpy
 
 import taxaloom
-from core.cst.model_file import model_bytes
-from core.prediction import model_file
+from core.analyses.prediction import model_file
+from core.analyses.state_types.model_file import model_bytes
 
 VERSION_1 = Path(__file__).parents[1] / "projects/version_1/model.taxaloom"
 

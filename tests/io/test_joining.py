@@ -4,8 +4,8 @@ import pytest
 
 from core.base.errors import InputError
 from core.io.lineage import from_lineages
-from core.preprocess.ranks import at_rank
-from core.preprocess.transforms import clr
+from core.study.ranks import at_rank
+from core.study.transforms import clr
 from tests.helpers import study_of
 
 TABLE = "sample,OTU1,OTU2,OTU3\n1-a,5,0,9\n2-b,7,3,0\n3-c,0,4,2\n"

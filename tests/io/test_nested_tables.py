@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import taxaloom
-from core.prediction.plan import plan_prediction
-from core.prediction.settings import PredictParams
+from core.analyses.prediction.plan import plan_prediction
+from core.analyses.prediction.settings import PredictParams
 from tests.helpers import study_of
 
 

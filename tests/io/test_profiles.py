@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import taxaloom
 from core.base.errors import InputError
 from core.io.batches import sample_names
-from core.preprocess.ranks import at_rank
+from core.study.ranks import at_rank
 from tests.helpers import study_of
 
 SPECIES = ["Alpha prima", "Alpha secunda", "Beta tertia"]

@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 
 import taxaloom
+from core.analyses.networks.methods import METHODS, cmimn, sparcc
+from core.analyses.networks.tally import count_votes
+from core.analyses.simulation.study import simulated_dataset
 from core.base.errors import InputError
 from core.base.network import Network
-from core.networks.layout import NODE_GAP
-from core.networks.methods import METHODS, cmimn, sparcc
-from core.networks.tally import count_votes
-from core.networks.topology import describe, top_share
-from core.simulate.study import simulated_dataset
+from core.numerics.layout import NODE_GAP
+from core.numerics.topology import describe, top_share
 from tests.helpers import dataset_of, edge_set, f1
 
 

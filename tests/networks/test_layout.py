@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from core.networks.layout import lay_out
+from core.numerics.layout import lay_out
 
 
 def test_a_large_network_falls_into_a_region_for_each_module():

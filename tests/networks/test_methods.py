@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import taxaloom
-from core.networks.methods import METHODS
+from core.analyses.networks.methods import METHODS
 from core.runtime.runner import run
 from tests.helpers import dataset_of, edge_set, f1, wait_until, with_workers
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.special import gammaln
 from scipy.stats import false_discovery_control, hypergeom, spearmanr
 
-from core.networks.methods.cooccurrence import _two_tails
+from core.analyses.networks.methods.cooccurrence import _two_tails
 from core.numerics.correlation import biweight, pearson, spearman
 from core.numerics.false_discovery import discovery_cut
 from core.numerics.graph_sampler import GraphSampler

@@ -6,9 +6,9 @@ import pytest
 import torch
 
 import taxaloom
-from core.prediction import predictor
-from core.prediction.choice_tree import choice_tree
-from core.prediction.rows import Rows
+from core.analyses.prediction import predictor
+from core.analyses.prediction.choice_tree import choice_tree
+from core.analyses.prediction.rows import Rows
 from taxaloom import InputError
 from tests.helpers import AS_IT_IS, dataset_of
 

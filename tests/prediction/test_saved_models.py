@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import taxaloom
-from core.prediction.model_file import model_bytes, open_model
+from core.analyses.prediction.model_file import model_bytes, open_model
 from taxaloom import InputError
 from taxaloom.cli import main
 from tests.helpers import ROOT, dataset_of

@@ -18,10 +18,10 @@ import taxaloom
 from core.base.errors import InputError
 from core.io.study import ReadParams
 from core.projects import archive
+from core.projects.examples import example_files
 from core.projects.folder import Folder
 from core.projects.lab import Lab
 from core.projects.state import Request, State, StudyFiles
-from core.runtime.examples import example_files
 from core.runtime.host import Host
 
 STORED = Path(__file__).with_name("version_1")

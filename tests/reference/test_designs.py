@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import taxaloom
-from core.preprocess.filters import most_abundant
+from core.study.filters import most_abundant
 from tests.helpers import edge_set, f1
 from tests.traps import TRAPS, dealt_out, key_taxa, shuffled_within
 

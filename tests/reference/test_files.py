@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import taxaloom
-from core.preprocess.ranks import at_rank
+from core.study.ranks import at_rank
 from taxaloom.cli import main
 from tests.helpers import AS_IT_IS, study_of
 

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import taxaloom
-from core.preprocess.transforms import clr
+from core.study.transforms import clr
 from tests import traps
 
 

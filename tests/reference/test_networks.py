@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 import taxaloom
-from core.networks.methods import METHODS, cmimn, sparcc
+from core.analyses.networks.methods import METHODS, cmimn, sparcc
 from core.numerics.latent import latent_correlation
-from core.preprocess.transforms import mclr
 from core.runtime.runner import run
+from core.study.transforms import mclr
 from tests.helpers import edge_set, f1
 
 TABLES = {

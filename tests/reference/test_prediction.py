@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import taxaloom
-from core.preprocess.preparations import Preparation
+from core.study.preparations import Preparation
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,9 @@ import pytest
 from joblib import cpu_count
 
 import taxaloom
+from core.analyses.networks.analysis import CONSENSUS
+from core.analyses.networks.plan import ConsensusParams
 from core.base.errors import InputError
-from core.networks.analysis import CONSENSUS
-from core.networks.plan import ConsensusParams
 from core.runtime.runner import run
 from core.runtime.threads import Threads
 from core.runtime.worker_process import JobError

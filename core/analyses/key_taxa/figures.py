@@ -1,0 +1,239 @@
+"""Figures of the search for key taxa."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.analyses.key_taxa.group_networks import CLASSES, SHARED
+from core.analyses.key_taxa.result import KeyTaxa
+from core.analyses.key_taxa.voters import NORMALISATIONS, VOTERS
+from core.analyses.networks.figures import legend_traces, scene_traces, viewport
+from core.reporting.overlap import upset_figure
+from core.reporting.scene import MAX_DRAWN_EDGES, Scene, line_styles, sized_nodes, support_column
+from core.reporting.theme import ACCENT, GRID, INK, PALETTE, figure, plain
+from core.study.classes import CASE
+
+COLOURS = {"control": PALETTE[0], "case": PALETTE[1], SHARED: PALETTE[8]}
+APPROACHES = {
+    "supported": "Statistical test",
+    "ml": "Machine learning",
+    "strategy1": "Network shift",
+    "strategy2": "Network hub",
+}
+HEAT_MAP_TAXA = 30
+GROUP_FIGURE_HEIGHT = 760
+MOST_PARTNERS = 20
+
+
+def group_titles(result: KeyTaxa) -> dict[str, str]:
+    """Name each value of `found_in`."""
+    only = {
+        kind: f"Only in {name}" for kind, name in zip(CLASSES, result.outcome.names, strict=True)
+    }
+    return only | {SHARED: "In both"}
+
+
+def approaches_figure(result: KeyTaxa) -> go.Figure:
+    """Draw how the approaches' choices overlap; dark bars have statistical support."""
+    members = result.taxa[list(APPROACHES)].astype(bool).rename(columns=APPROACHES)
+    return upset_figure(members, "Taxa", members.iloc[:, 0].to_numpy())
+
+
+def votes_figure(result: KeyTaxa) -> go.Figure:
+    """Draw the most voted taxa against the voters, with each normalisation's TOTAL."""
+    top = result.taxa.sort_values("ml_votes", ascending=False, kind="stable").head(HEAT_MAP_TAXA)
+    rows = [
+        f"{plain(label)} ({votes})"
+        for label, votes in zip(top["label"], top["ml_votes"], strict=True)
+    ]
+    traces: list[dict[str, Any]] = []
+    axes = {}
+    for number, name in enumerate(NORMALISATIONS, start=1):
+        votes = result.votes.xs(name).loc[top.index]
+        passes = votes["TOTAL"] >= result.thresholds.ml_min_votes
+        traces += [
+            {"type": "heatmap", "x": list(VOTERS), "y": rows, "z": votes[list(VOTERS)].to_numpy()}
+            | {"colorscale": [[0, GRID], [1, ACCENT]], "zmin": 0, "zmax": 1, "showscale": False}
+            | {"xgap": 2, "ygap": 2, "xaxis": f"x{number}", "hoverinfo": "x+y"},
+            {"x": ["TOTAL"] * len(rows), "y": rows, "mode": "text", "xaxis": f"x{number}"}
+            | {
+                "text": [
+                    f"<b>{t}</b>" if p else str(t)
+                    for t, p in zip(votes["TOTAL"], passes, strict=True)
+                ]
+            }
+            | {"hoverinfo": "skip"},
+        ]
+        axes[f"xaxis{number}"] = {
+            "domain": [(number - 1) / 4 + 0.005, number / 4 - 0.015],
+            "range": [-0.5, len(VOTERS) + 0.5],
+            "title": {"text": name.capitalize() if name != "clr" else name},
+            "side": "top",
+            "tickangle": -60,
+            "showgrid": False,
+            "fixedrange": True,
+            "dtick": 1,
+        }
+    y_axis = {"range": [len(rows) - 0.5, -0.5], "showgrid": False, "fixedrange": True, "dtick": 1}
+    return figure(traces, showlegend=False, font={"size": 11}, yaxis=y_axis, **axes)
+
+
+def groups_figure(result: KeyTaxa) -> go.Figure:
+    """Draw each class's network and their intersection on one layout, zooming together."""
+    pairs, titles = result.groups.pairs, group_titles(result)
+    control, case = (pairs[pairs["found_in"].isin([name, SHARED])] for name in CLASSES)
+    linked = [
+        np.isin(np.arange(result.dataset.n_taxa), part[["source", "target"]])
+        for part in (control, case)
+    ]
+    kinds = np.select([linked[0] & linked[1], linked[1]], [SHARED, "case"], "control")
+    panels = {
+        f"{name} ({len(part):,} edges)": _scene(result, part, classes, kinds)
+        for name, part, classes in (
+            (result.outcome.names[0], control, ["control"]),
+            (result.outcome.names[1], case, ["case"]),
+            ("In both", pairs[pairs["found_in"] == SHARED], ["control", "case"]),
+        )
+    }
+    everything = pd.concat([scene.nodes for scene in panels.values()])
+    zoom, ranges = viewport(everything, 430, GROUP_FIGURE_HEIGHT // 2 - 30, padding=30)
+    traces: list[dict[str, Any]] = []
+    layout: dict[str, Any] = {"annotations": []}
+    corners = ((0.0, 0.52), (0.51, 0.52), (0.0, 0.0))
+    for number, ((title, scene), (x, y)) in enumerate(
+        zip(panels.items(), corners, strict=True), start=1
+    ):
+        axes = {"xaxis": f"x{number}", "yaxis": f"y{number}"}
+        traces += [trace | axes for trace in scene_traces(scene, zoom, label_zoom=zoom / 1.6)]
+        linked_axes = [{"matches": axis} if number > 1 else {} for axis in "xy"]
+        layout[f"xaxis{number}"] = {
+            "domain": [x, x + 0.49],
+            "range": ranges[:, 0],
+            "visible": False,
+        } | linked_axes[0]
+        layout[f"yaxis{number}"] = {
+            "domain": [y, y + 0.45],
+            "range": ranges[::-1, 1],
+            "visible": False,
+        } | linked_axes[1]
+        layout["annotations"].append(
+            {"text": f"<b>{plain(title)}</b>{' (the best are drawn)' * bool(scene.undrawn)}"}
+            | {"x": x + 0.245, "y": y + 0.45, "xanchor": "center", "yanchor": "bottom"}
+            | {"xref": "paper", "yref": "paper", "showarrow": False}
+        )
+    key = legend_traces({titles[kind]: colour for kind, colour in COLOURS.items()}, scene.lines)
+    legend = {
+        "x": 0.62,
+        "y": 0.24,
+        "yanchor": "middle",
+        "itemclick": False,
+        "itemdoubleclick": False,
+    }
+    return figure([*traces, *key], height=GROUP_FIGURE_HEIGHT, legend=legend, **layout)
+
+
+def _scene(result: KeyTaxa, pairs: pd.DataFrame, classes: Sequence[str], kinds: Any) -> Scene:
+    network = result.groups.networks[0]
+    degree = np.bincount(pairs[["source", "target"]].to_numpy().ravel(), minlength=len(kinds))
+    nodes = sized_nodes(result.dataset.labels, result.groups.positions, degree, degree > 0)
+    nodes["group"] = kinds[nodes.index]
+    drawn = pairs.head(MAX_DRAWN_EDGES)
+    measure = support_column(network).removeprefix("independent_")
+    styles, lines = line_styles(
+        network, drawn[[f"{name}_{measure}" for name in classes]].min(axis=1)
+    )
+    edges = drawn[["source", "target"]].assign(colour=drawn["found_in"].map(COLOURS), line=styles)
+    return Scene(nodes, edges, COLOURS, lines, "degree", len(pairs) - len(drawn))
+
+
+def abundance_figure(result: KeyTaxa, taxon: int) -> go.Figure:
+    """Draw one taxon's share of each sample, by class. Absences sit on a line of their own."""
+    dataset = result.dataset
+    percent = 100 * dataset.with_taxa(np.array([taxon])).shares()[:, 0]
+    floor = percent.min(where=percent > 0, initial=100) / 3
+    case, samples = dataset.metadata[CASE].to_numpy(), np.array([plain(s) for s in dataset.samples])
+    traces = [
+        {"type": "box", "name": plain(name), "y": np.maximum(percent[rows], floor)}
+        | {"marker": {"color": COLOURS[kind], "size": 4}, "line": {"width": 1.5}}
+        | {
+            "boxpoints": "all",
+            "pointpos": 0,
+            "jitter": 0.7,
+            "hovertext": samples[rows],
+            "hoverinfo": "text",
+        }
+        for kind, name, rows in zip(CLASSES, result.outcome.names, (~case, case), strict=True)
+    ]
+    ticks = {t: f"{t:g}" for p in range(-8, 3) for t in (10.0**p, 3 * 10.0**p) if t > 2 * floor}
+    ticks |= {floor: "absent"} if (percent == 0).any() else {}
+    return figure(
+        traces,
+        showlegend=False,
+        xaxis={"type": "category"},
+        yaxis={"type": "log", "title": {"text": "Share of the sample (%)"}}
+        | {"tickvals": list(ticks), "ticktext": list(ticks.values())},
+    )
+
+
+def neighbourhood_figure(result: KeyTaxa, taxon: int) -> go.Figure:
+    """Draw a taxon's partners: the controls' at the left, the cases' at the right."""
+    own, titles = result.groups.pairs_of(taxon).head(MOST_PARTNERS), group_titles(result)
+    traces: list[dict[str, Any]] = []
+    for side, kind in zip((-1, 1), CLASSES, strict=True):
+        partners = own[own["found_in"].isin([kind, SHARED])].sort_values(
+            "found_in", ascending=False, kind="stable"
+        )
+        heights = (len(partners) - 1) / 2 - np.arange(len(partners))
+        for y, (_, pair) in zip(heights, partners.iterrows(), strict=True):
+            colour = COLOURS[pair["found_in"]]
+            label = plain(result.dataset.labels[pair["source"] + pair["target"] - taxon])
+            traces.append(
+                {"x": [0, side], "y": [0, y], "mode": "lines+markers+text", "cliponaxis": False}
+                | {
+                    "text": ["", label],
+                    "textposition": "middle left" if side < 0 else "middle right",
+                }
+                | {
+                    "line": {
+                        "color": colour,
+                        "width": 1.5,
+                        "dash": "solid" if pair[f"{kind}_sign"] > 0 else "dot",
+                    }
+                }
+                | {
+                    "marker": {"size": [0, 9], "color": colour, "opacity": 1},
+                    "hoverinfo": "skip",
+                    "showlegend": False,
+                }
+            )
+    traces.append(
+        {
+            "x": [0],
+            "y": [0],
+            "mode": "markers",
+            "marker": {"size": 18, "color": INK},
+            "showlegend": False,
+            "hoverinfo": "skip",
+        }
+    )
+    key = legend_traces(
+        {titles[k]: c for k, c in COLOURS.items()}, {"Positive": "solid", "Negative": "dotted"}
+    )
+    reach = max(4, *(abs(trace["y"][-1]) + 0.7 for trace in traces))
+    return figure(
+        [*traces, *key],
+        font={"size": 11},
+        legend={"orientation": "h", "y": 0, "yanchor": "top", "itemclick": False},
+        xaxis={
+            "range": [-3.6, 3.6],
+            "tickvals": [-2, 2],
+            "side": "top",
+            "showgrid": False,
+            "fixedrange": True,
+        }
+        | {"ticktext": [f"<b>{plain(name)}</b>" for name in result.outcome.names]},
+        yaxis={"visible": False, "range": [-reach, reach], "fixedrange": True},
+    )

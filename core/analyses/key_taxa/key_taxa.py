@@ -1,0 +1,111 @@
+"""Gather the evidence on which taxa mark an outcome."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.analyses.key_taxa.association import ASSOCIATION
+from core.analyses.key_taxa.group_networks import (
+    DIFFERENCE,
+    DifferenceParams,
+    class_networks,
+    compare,
+    shared_methods,
+)
+from core.analyses.key_taxa.plan import (
+    DIFFERENCE_TASK,
+    STABILITY_TASK,
+    TEST_TASK,
+    VOTERS_TASK,
+    SelectParams,
+    plan_selection,
+)
+from core.analyses.key_taxa.result import KeyTaxa
+from core.analyses.key_taxa.rules import Approaches, Support, Thresholds
+from core.analyses.key_taxa.voters import RANKINGS, VoterParams
+from core.analyses.networks.consensus import Consensus
+from core.analyses.networks.plan import Plan
+from core.base.analysis import Analysis, Context, run_as_task
+from core.base.arrays import Flags
+from core.base.dataset import Dataset
+from core.base.params import Params
+from core.numerics.topology import CENTRALITIES
+from core.study.classes import CASE
+
+_RESAMPLED_SHARE = 0.8
+
+
+def _select(study: Dataset, params: SelectParams, context: Context) -> KeyTaxa:
+    outcome, plan = plan_selection(study, params)
+    association = run_as_task(context, TEST_TASK, ASSOCIATION, outcome.dataset, Params())
+    approaches, networks = _approaches(plan, params, context)
+    difference = None
+    if params.permutations:
+        settings = {name: plan.settings[name].model_dump() for name in shared_methods(networks)}
+        request = DifferenceParams(
+            settings=settings,
+            published=params.preset == "published",
+            permutations=params.permutations,
+            unrecorded=plan.unrecorded,
+            subjects=tuple(outcome.dataset.design.subjects.tolist()),
+        )
+        difference = run_as_task(context, DIFFERENCE_TASK, DIFFERENCE, plan.dataset, request)
+    resampled = _resample(outcome.dataset, plan, params, context.task(STABILITY_TASK))
+    groups = compare(networks)
+    return KeyTaxa(
+        outcome,
+        params,
+        association,
+        approaches,
+        groups,
+        difference,
+        resampled,
+        context.seed,
+        Thresholds(),
+    )
+
+
+SELECT = Analysis("key taxa", _select, SelectParams, cached=False)
+
+
+def _approaches(
+    plan: Plan, params: SelectParams, context: Context
+) -> tuple[Approaches, tuple[Consensus, Consensus]]:
+    published = params.preset == "published"
+    places = run_as_task(
+        context, VOTERS_TASK, RANKINGS, plan.dataset, VoterParams(published=published)
+    )
+    networks = class_networks(plan, params, context)
+    centralities = [
+        [
+            network.vote.by_method[name].nodes[list(CENTRALITIES)]
+            for name in shared_methods(networks)
+        ]
+        for network in networks
+    ]
+    return Approaches(places, np.array(centralities, float), common_scale=not published), networks
+
+
+def _resample(
+    tested: Dataset, plan: Plan, params: SelectParams, context: Context
+) -> list[Support | Approaches]:
+    """Repeat whatever decides "key" under the preset."""
+    parts = [_some_subjects(tested, context.rng) for _ in range(params.resamples)]
+
+    def repeat(number: int, replicate: Context) -> Support | Approaches:
+        if params.preset == "published":
+            part = replace(plan, dataset=plan.dataset.with_samples(parts[number]))
+            return _approaches(part, params, replicate)[0]
+        dataset = tested.with_samples(parts[number])
+        return Support(replicate.run(ASSOCIATION, dataset, Params())["q_value"].to_numpy())
+
+    return context.repeat(repeat, len(parts), "resamples")
+
+
+def _some_subjects(dataset: Dataset, rng: np.random.Generator) -> Flags:
+    """Draw whole subjects, in the same share from the cases, the controls and those in both."""
+    case, subjects = dataset.metadata[CASE].to_numpy(), dataset.design.subjects
+    kinds = np.isin(subjects, subjects[case]) + 2 * np.isin(subjects, subjects[~case])
+    strata = [np.unique(subjects[kinds == kind]) for kind in np.unique(kinds)]
+    drawn = [rng.choice(ids, round(_RESAMPLED_SHARE * len(ids)), replace=False) for ids in strata]
+    return np.isin(subjects, np.concatenate(drawn))

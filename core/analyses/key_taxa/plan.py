@@ -1,0 +1,64 @@
+"""Check a search for key taxa before any work is done."""
+
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field
+
+from core.analyses.key_taxa.group_networks import NETWORK_TASKS
+from core.analyses.networks.plan import AdjustedParams, Plan, plan_network
+from core.base.dataset import Dataset
+from core.base.design import Design
+from core.study.classes import Outcome, OutcomeParams, label_samples
+from core.study.design.depth import at_even_steady_depth
+from core.study.design.finding import distinct_samples
+from core.study.filters import filter_taxa
+
+TEST_TASK, VOTERS_TASK = "Statistical test", "Machine learning"
+DIFFERENCE_TASK, STABILITY_TASK = "Network difference", "Resamples"
+
+
+class SelectParams(AdjustedParams, OutcomeParams):
+    permutations: int = Field(
+        0,
+        ge=0,
+        le=9999,
+        title="Network shuffles",
+        description="Test whether the two networks differ, with this many shuffles of the labels. "
+        "99 is usual, and 0 skips the test.",
+    )
+    resamples: int = Field(
+        0,
+        ge=0,
+        le=1000,
+        title="Resamples",
+        description="Count how often each taxon is key in this many random 80% parts of the study.",
+    )
+
+    @property
+    def tasks(self) -> list[str]:
+        """The names under which progress is reported."""
+        asked = {DIFFERENCE_TASK: self.permutations, STABILITY_TASK: self.resamples}
+        return [TEST_TASK, VOTERS_TASK, *NETWORK_TASKS, *(task for task in asked if asked[task])]
+
+
+def plan_selection(dataset: Dataset, params: SelectParams) -> tuple[Outcome, Plan]:
+    """Label the samples, filter the taxa on those samples alone, and even out their depth.
+
+    The plan is for the voters and networks. Where a network would not look for a design, they
+    read the table as it is.
+    """
+    is_published = params.preset == "published"
+    outcome = label_samples(distinct_samples(dataset, params, published=is_published), params)
+    plan = plan_network(filter_taxa(outcome.dataset, params.min_prevalence), params)
+    outcome = replace(outcome, dataset=plan.dataset)
+    outcome.check()
+    outcome = replace(outcome, dataset=at_even_steady_depth(plan.dataset, outcome.classes))
+    if params.finds_design():
+        return outcome, replace(plan, dataset=outcome.dataset)
+    found, table = plan.dataset.design, plan.dataset if is_published else outcome.dataset
+    told = Design(
+        found.subjects if params.subject else np.arange(table.n_samples),
+        found.factors if params.adjust or params.cohort else {},
+    )
+    return outcome, replace(plan, dataset=replace(table, found_design=told))

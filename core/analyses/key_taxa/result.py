@@ -1,0 +1,204 @@
+"""Key taxa: all the evidence, and the tables that follow from it at given thresholds."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from core.analyses.key_taxa.group_networks import CLASSES, SHARED, Difference, GroupNetworks
+from core.analyses.key_taxa.plan import SelectParams
+from core.analyses.key_taxa.rules import Approaches, Support, Thresholds
+from core.analyses.key_taxa.voters import NORMALISATIONS, VOTERS
+from core.base.arrays import Floats
+from core.base.dataset import Dataset
+from core.base.errors import counted, listing, quote, taxa_count
+from core.numerics.topology import CENTRALITIES
+from core.study.classes import CASE, Outcome
+
+_LEVEL = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class KeyTaxa:
+    """Which taxa mark an outcome.
+
+    Attributes:
+        association: Each taxon's effect, p-value and q-value.
+        difference: The test of whether the networks differ, if it was asked for.
+        resampled: The evidence for "key" in each resample, if any were asked for.
+    """
+
+    outcome: Outcome
+    params: SelectParams
+    association: pd.DataFrame
+    approaches: Approaches
+    groups: GroupNetworks
+    difference: Difference | None
+    resampled: list[Support | Approaches]
+    seed: int
+    thresholds: Thresholds
+
+    def __repr__(self) -> str:
+        return f"<KeyTaxa: {self.summary}>"
+
+    def at(self, **thresholds: Any) -> Self:
+        """Return the same evidence at other thresholds. Nothing is refitted."""
+        return replace(
+            self, thresholds=Thresholds.checked(self.thresholds.model_dump() | thresholds)
+        )
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.outcome.dataset
+
+    @property
+    def published(self) -> bool:
+        return self.params.preset == "published"
+
+    @cached_property
+    def taxa(self) -> pd.DataFrame:
+        """One row per taxon, the key taxa first."""
+        dataset, thresholds, approaches = self.dataset, self.thresholds, self.approaches
+        case, index = dataset.metadata[CASE].to_numpy(), dataset.taxonomy.index
+        choices = approaches.choices(thresholds).set_axis(index).astype(int)
+        supported = Support(self.association["q_value"].to_numpy()).key(thresholds)
+        effect = self.association["effect"]
+        table = pd.DataFrame(
+            {
+                "label": dataset.labels,
+                "key": choices.max(axis=1) if self.published else supported.astype(int),
+                "supported": supported.astype(int),
+                "ml_votes": approaches.totals(thresholds).sum(axis=0),
+                **{name: choices[name] for name in choices.columns},
+                "score": approaches.prediction_score(thresholds, self._degree_shift()),
+                "higher_in": np.where(effect > 0, *self.outcome.names[::-1]),
+                **{name: self.association[name] for name in self.association.columns},
+                "prevalence_control": (dataset.values[~case] > 0).mean(axis=0),
+                "prevalence_case": (dataset.values[case] > 0).mean(axis=0),
+            },
+            index=index,
+        )
+        if self.resampled:
+            table["stability"] = np.mean([rule.key(thresholds) for rule in self.resampled], axis=0)
+        chosen_by, votes = choices.sum(axis=1), table["ml_votes"]
+        order = (
+            (table["p_value"], -votes, -chosen_by) if self.published else (-votes, table["p_value"])
+        )
+        by_name = index.argsort().argsort()
+        return table.join(dataset.taxonomy).iloc[np.lexsort((by_name, *order, -table["key"]))]
+
+    @property
+    def votes(self) -> pd.DataFrame:
+        """Each voter's vote and their TOTAL, for each normalisation and taxon."""
+        frames = {
+            name: pd.DataFrame(votes.T.astype(int), self.dataset.taxonomy.index, list(VOTERS))
+            for name, votes in zip(
+                NORMALISATIONS, self.approaches.votes(self.thresholds), strict=True
+            )
+        }
+        table = pd.concat(frames, names=["normalisation"])
+        return table.assign(TOTAL=table.sum(axis=1))
+
+    @property
+    def strategies(self) -> pd.DataFrame:
+        """The centralities by which Strategy 1 chose each taxon, and Strategy 2's scores."""
+        approaches, thresholds = self.approaches, self.thresholds
+        shifts = approaches.shifts(thresholds).T.astype(int)
+        columns: dict[str, Any] = {
+            f"shift_{n}": s for n, s in zip(CENTRALITIES, shifts, strict=True)
+        }
+        by_class = zip(
+            CLASSES, approaches.hubs(thresholds), approaches.scores(thresholds), strict=True
+        )
+        for name, hubs, scores in by_class:
+            columns[f"hub_{name}"] = hubs.astype(int)
+            columns |= {
+                f"score_{name}_{m}": s for m, s in zip(self.groups.methods, scores, strict=True)
+            }
+        return pd.DataFrame(columns, index=self.dataset.taxonomy.index)
+
+    @property
+    def edges(self) -> pd.DataFrame:
+        """The edges of either class's network, and whether the other has them too."""
+        pairs, taxa = self.groups.pairs, self.dataset.taxonomy.index
+        return pairs.assign(source=taxa[pairs["source"]], target=taxa[pairs["target"]])
+
+    @property
+    def notes(self) -> list[str]:
+        """What was removed, which methods were left out or found nothing, and what is compared."""
+        by_class = [
+            f"For {quote(name)}: {note}"
+            for name, network in zip(self.outcome.names, self.groups.networks, strict=True)
+            for note in network.method_notes
+        ]
+        return [
+            *self.dataset.notes,
+            *self.dataset.design.sentences,
+            *by_class,
+            self.outcome.description,
+        ]
+
+    @property
+    def summary(self) -> str:
+        """The result in a sentence or two."""
+        key, supported = self.taxa[self.taxa["key"] == 1], int(self.taxa["supported"].sum())
+        total, rate = taxa_count(self.dataset.n_taxa), f"{100 * self.thresholds.fdr:g}%"
+        if self.published:
+            return (
+                f"The paper's three approaches choose {len(key):,} of the {total}. They choose "
+                f"some even when the labels mean nothing; {key['supported'].sum():,} of these have "
+                f"statistical support at a false discovery rate of {rate}."
+            )
+        if not supported:
+            return (
+                f"No key taxon: none of the {total} differs between the classes by more than "
+                f"chance, at a false discovery rate of {rate}. The voters and networks always "
+                "choose some taxa, so their choices here are no evidence."
+            )
+        controls, cases = map(quote, self.outcome.names)
+        raised = int((key["effect"] > 0).sum())
+        return (
+            f"{supported:,} of the {total} {'marks' if supported == 1 else 'mark'} the outcome, "
+            f"at a false discovery rate of {rate}: {raised:,} higher in {cases} and "
+            f"{supported - raised:,} in {controls}. The clearest: {listing(key['label'][:3])}."
+        )
+
+    @property
+    def network_summary(self) -> str:
+        """How the two networks overlap, and what the test says if it was run."""
+        found = self.groups.pairs["found_in"]
+        controls, cases = map(quote, self.outcome.names)
+        sentence = (
+            f"The two networks share {counted((found == SHARED).sum(), 'edge')}; "
+            f"{(found == 'control').sum():,} are only in {controls} and "
+            f"{(found == 'case').sum():,} only in {cases}."
+        )
+        if (test := self.difference) is None:
+            return (
+                f"{sentence} Chance alone makes networks differ a lot. To test this difference, "
+                "ask for 99 network shuffles (under Advanced, or --permutations)."
+            )
+        if test.smallest_p > _LEVEL:
+            return (
+                f"{sentence} {counted(len(test.shuffled), 'shuffle')} of these subjects cannot "
+                f"give a p-value below {test.smallest_p:.2g}, so there is no verdict. Ask for 99 "
+                "or more; if you did, the subjects are too few."
+            )
+        verdict = (
+            "They differ more" if test.p_value <= _LEVEL else "They do not clearly differ more"
+        )
+        return (
+            f"{sentence} {verdict} than chance would make them (p = {test.p_value:.2g}): at fixed "
+            f"penalties they have {test.observed:.0%} of their edges in common, against "
+            f"{test.shuffled.mean():.0%} over {len(test.shuffled)} shuffles of the labels."
+        )
+
+    def _degree_shift(self) -> Floats:
+        """The change in SPRING's degree or, without SPRING, in the consensus's."""
+        controls, cases = (
+            n.vote.by_method["spring"] if "spring" in self.groups.methods else n.graph
+            for n in self.groups.networks
+        )
+        return (cases.nodes["degree"] - controls.nodes["degree"]).abs().to_numpy(float)

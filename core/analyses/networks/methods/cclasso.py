@@ -1,0 +1,129 @@
+"""CCLasso: the sparsest covariance of absolute abundances that explains the log ratios."""
+
+from functools import partial
+
+import numpy as np
+from pydantic import Field
+
+from core.analyses.networks.method import Cost, Method, Pseudocount
+from core.base.analysis import Context
+from core.base.arrays import Floats
+from core.base.dataset import Dataset
+from core.base.network import Network
+from core.base.params import Params
+from core.study.transforms import clr
+
+_PENALTIES = np.geomspace(1, 1e-3, 19)
+_ABOUT_AS_GOOD = 1.02
+_MAX_STEPS, _TOLERANCE = 2000, 1e-4
+
+
+class CclassoParams(Params):
+    pseudocount: Pseudocount = 0.5
+    folds: int = Field(
+        3, ge=2, le=10, title="Folds", description="Of the cross-validation that picks the penalty."
+    )
+    penalty: float | None = Field(
+        None, ge=1e-4, title="Fixed penalty", description="Empty: cross-validation chooses one."
+    )
+    bootstraps: int = Field(
+        20,
+        ge=0,
+        le=200,
+        title="Bootstraps",
+        description="Correlations are averaged over this many resampled tables, or 0 for none.",
+    )
+    threshold: float = Field(
+        0.3,
+        ge=0,
+        le=1,
+        title="Correlation threshold",
+        description="The weakest correlation, positive or negative, that makes an edge.",
+    )
+
+
+def _double_centred(matrix: Floats) -> Floats:
+    means = matrix.mean(axis=0)
+    return matrix - means - means[:, None] + means.mean()
+
+
+def _solve(observed: Floats, weights: Floats, penalty: float, start: Floats) -> Floats:
+    """Minimise ½ tr(EWE) + penalty ‖Σ‖₁ off the diagonal, E being Σ − observed, double-centred.
+
+    Accelerated proximal gradient steps need no p³ product, which the authors' ADMM does.
+    """
+    pair_weights = (weights + weights[:, None]) / 2
+    step = 1 / weights.max()
+    current = ahead = start
+    momentum = 0
+    for _ in range(_MAX_STEPS):
+        moved = ahead - step * _double_centred(pair_weights * _double_centred(ahead - observed))
+        shrunk = moved - moved.clip(-step * penalty, step * penalty)
+        np.fill_diagonal(shrunk, moved.diagonal())
+        change, current = shrunk - current, shrunk
+        if np.abs(shrunk - ahead).max() < _TOLERANCE * step:
+            break
+        momentum = 0 if np.vdot(ahead - shrunk, change) > 0 else momentum + 1
+        ahead = current + momentum / (momentum + 3) * change
+    return current
+
+
+def _cross_validate(logs: Floats, weights: Floats, folds: int, context: Context) -> float:
+    fold_of = context.rng.permutation(len(logs)) % min(folds, len(logs) // 2)
+    parts = [
+        (np.cov(logs[fold_of != f].T), np.cov(logs[fold_of == f].T)) for f in np.unique(fold_of)
+    ]
+    fits = [np.diag(train.diagonal()) for train, _ in parts]
+
+    def loss(fold: int, penalty: float) -> float:
+        fits[fold] = _solve(parts[fold][0], weights, penalty, fits[fold])
+        return float(weights @ np.square(_double_centred(fits[fold] - parts[fold][1])).sum(axis=1))
+
+    losses: list[float] = []
+    for penalty in _PENALTIES:
+        losses.append(sum(context.map(partial(loss, penalty=penalty), range(len(parts)))))
+        context.progress(min(0.9, len(losses) / 10), "Choosing a penalty")
+        if len(losses) > 2 and min(losses[-2:]) > 1.001 * min(losses):
+            break
+    # The loss is nearly flat about its least, so take the sparsest fit that is about as good.
+    return float(_PENALTIES[np.argmax(np.array(losses) <= _ABOUT_AS_GOOD * min(losses))])
+
+
+def _fisher_z(covariance: Floats) -> Floats:
+    deviation = np.sqrt(np.maximum(covariance.diagonal(), 1e-4))
+    correlation = covariance / np.outer(deviation, deviation)
+    return np.arctanh(correlation.clip(-0.999, 0.999)).astype(np.float32)
+
+
+def _cclasso(dataset: Dataset, params: CclassoParams, context: Context) -> Network:
+    logs = dataset.transformed(partial(clr, pseudocount=params.pseudocount))
+    observed = np.cov(logs.T)
+    weights = 1 / np.maximum(observed.diagonal(), 0.01 * observed.diagonal().mean())
+    penalty = params.penalty or _cross_validate(logs, weights, params.folds, context)
+    whole = _solve(observed, weights, penalty, np.diag(observed.diagonal()))
+
+    def refit(number: int) -> Floats:
+        rows = context.replicate(number).rng.integers(len(logs), size=len(logs))
+        return _fisher_z(_solve(np.cov(logs[rows].T), weights, penalty, whole))
+
+    correlation = np.tanh(
+        np.mean(context.map(refit, range(params.bootstraps)) or [_fisher_z(whole)], axis=0)
+    )
+    how = "was fixed at" if params.penalty else "by cross-validation is"
+    rule = f"The penalty {how} {penalty:.3g}, and correlations had to reach ±{params.threshold:g}."
+    return Network.from_weights(
+        dataset.taxa, correlation * (np.abs(correlation) >= params.threshold), rule
+    )
+
+
+CCLASSO = Method(
+    name="cclasso",
+    cost=Cost(triples=7e-8),
+    function=_cclasso,
+    params=CclassoParams,
+    title="CCLasso",
+    family="log-ratio",
+    summary="Correlations corrected for shares of a total, with the weak ones shrunk to zero.",
+    citation="Fang, Huang, Zhao and Deng 2015, Bioinformatics 31:3172",
+    max_taxa=2000,
+)

@@ -1,0 +1,19 @@
+"""Pearson's correlation."""
+
+from functools import partial
+
+from core.analyses.networks.method import Method
+from core.analyses.networks.thresholded import ThresholdParams, thresholded_network
+from core.numerics.correlation import pearson
+
+PEARSON = Method(
+    name="pearson",
+    function=partial(thresholded_network, pearson),
+    params=ThresholdParams,
+    title="Pearson",
+    family="correlation",
+    summary="Straight-line correlations, direct or not.",
+    citation="Pearson 1895, Proc. R. Soc. 58:240",
+    recommended={"transform": "scores"},
+    max_taxa=8000,
+)

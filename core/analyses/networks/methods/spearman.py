@@ -1,0 +1,19 @@
+"""Spearman's rank correlation."""
+
+from functools import partial
+
+from core.analyses.networks.method import Method
+from core.analyses.networks.thresholded import ThresholdParams, thresholded_network
+from core.numerics.correlation import spearman
+
+SPEARMAN = Method(
+    name="spearman",
+    function=partial(thresholded_network, spearman),
+    params=ThresholdParams,
+    title="Spearman",
+    family="correlation",
+    summary="Correlations of ranks, direct or not.",
+    citation="Spearman 1904, Am. J. Psychol. 15:72",
+    recommended={"transform": "scaled"},
+    max_taxa=8000,
+)

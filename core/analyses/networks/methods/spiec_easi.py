@@ -1,0 +1,64 @@
+"""SPIEC-EASI: a sparse graph of the correlations between centred log ratios."""
+
+from functools import partial
+from typing import Literal
+
+from pydantic import Field
+
+from core.analyses.networks.method import Cost, Method, Pseudocount
+from core.analyses.networks.sparse_graph import REFINED, StarsParams, stable_graph
+from core.base.analysis import Context
+from core.base.dataset import Dataset
+from core.base.network import Network
+from core.numerics.correlation import pearson
+from core.numerics.lasso import GraphicalLasso, NeighbourhoodSelection
+from core.study.transforms import clr
+
+_CITATION = "Kurtz et al. 2015, PLoS Comput. Biol. 11:e1004226"
+
+
+class GlassoParams(StarsParams):
+    pseudocount: Pseudocount = 1
+
+
+class MbParams(GlassoParams):
+    join: Literal["or", "and"] = Field(
+        "or",
+        title="Joining rule",
+        description="Whether an edge needs one taxon to pick the other, or both.",
+    )
+
+
+def _glasso(dataset: Dataset, params: GlassoParams, context: Context) -> Network:
+    values = dataset.transformed(partial(clr, pseudocount=params.pseudocount))
+    return stable_graph(dataset.taxa, values, pearson, GraphicalLasso, params, context)
+
+
+def _mb(dataset: Dataset, params: MbParams, context: Context) -> Network:
+    values = dataset.transformed(partial(clr, pseudocount=params.pseudocount))
+    start_graph = partial(NeighbourhoodSelection, join=params.join)
+    return stable_graph(dataset.taxa, values, pearson, start_graph, params, context)
+
+
+GLASSO = Method(
+    name="glasso",
+    cost=Cost(triples=9e-9),
+    function=_glasso,
+    params=GlassoParams,
+    title="SPIEC-EASI glasso",
+    summary="Direct links, from one sparse model of all taxa together.",
+    citation=_CITATION,
+    family="sparse graph",
+    recommended=REFINED,
+)
+MB = Method(
+    name="mb",
+    cost=Cost(triples=3e-9),
+    function=_mb,
+    params=MbParams,
+    title="SPIEC-EASI mb",
+    summary="Direct links, from predicting each taxon by a few of the others.",
+    citation=_CITATION,
+    family="sparse graph",
+    recommended=REFINED,
+)

@@ -1,0 +1,63 @@
+"""SPRING: a sparse graph of rank correlations that allow for many zeros."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from core.analyses.networks.method import Cost, Method
+from core.analyses.networks.sparse_graph import (
+    REFINED,
+    Instability,
+    StarsParams,
+    SubsampleRatio,
+    stable_graph,
+)
+from core.base.analysis import Context
+from core.base.arrays import Floats
+from core.base.dataset import Dataset
+from core.base.network import Network
+from core.numerics.correlation import nearest_correlation
+from core.numerics.lasso import NeighbourhoodSelection
+from core.numerics.latent import latent_correlation
+from core.study.transforms import mclr
+
+
+class SpringParams(StarsParams):
+    instability: Instability = 0.1
+    subsample_ratio: SubsampleRatio = 0.8
+    transform: Literal["none", "mclr"] = Field(
+        "none",
+        title="Transform",
+        description="Raw counts carry sequencing depth into every pair; mclr removes it.",
+    )
+    shrinkage: float = Field(
+        0.01,
+        ge=0.001,
+        lt=1,
+        title="Shrinkage",
+        description="How far all correlations are drawn towards zero.",
+    )
+
+
+def _spring(dataset: Dataset, params: SpringParams, context: Context) -> Network:
+    def correlate(values: Floats) -> Floats:
+        correlation = (1 - params.shrinkage) * nearest_correlation(latent_correlation(values))
+        np.fill_diagonal(correlation, 1)
+        return correlation
+
+    values = dataset.transformed(mclr) if params.transform == "mclr" else dataset.values
+    return stable_graph(dataset.taxa, values, correlate, NeighbourhoodSelection, params, context)
+
+
+SPRING = Method(
+    name="spring",
+    cost=Cost(triples=1e-8, sample_pairs=1.5e-11),
+    function=_spring,
+    params=SpringParams,
+    title="SPRING",
+    summary="Direct links, from ranks, allowing for taxa that are often absent.",
+    citation="Yoon, Gaynanova and Müller 2019, Front. Genet. 10:516",
+    recommended={"transform": "mclr", "instability": 0.05, **REFINED},
+    family="rank graph",
+)

@@ -1,0 +1,27 @@
+"""Who votes: methods and given networks, and which of them are near-copies."""
+
+from collections.abc import Iterable
+
+from core.analyses.networks.given import PREFIX
+from core.analyses.networks.methods import METHODS
+
+
+def voter_title(name: str) -> str:
+    """Title a method, a given network or the consensus."""
+    if name in METHODS:
+        return METHODS[name].title
+    return name.removeprefix(PREFIX) if name.startswith(PREFIX) else name.capitalize()
+
+
+def families(names: Iterable[str]) -> dict[str, list[str]]:
+    """Group voters by family. A given network is a family of its own."""
+    grouped: dict[str, list[str]] = {}
+    for name in names:
+        grouped.setdefault(METHODS[name].family if name in METHODS else name, []).append(name)
+    return grouped
+
+
+def blocs(names: Iterable[str]) -> list[list[str]]:
+    """Return the groups with one say each: the families or, if there is but one, its members."""
+    grouped = list(families(names).values())
+    return grouped if len(grouped) > 1 else [[name] for name in grouped[0]]

@@ -1,0 +1,173 @@
+"""Figures of a prediction's scores, its errors, and its network's chains."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.analyses.prediction.result import MAJORITY, MEASURE_TITLES, METADATA, SHUFFLED, Prediction
+from core.base.arrays import Flags, Floats
+from core.reporting.theme import (
+    ACCENT,
+    LEGEND_ABOVE,
+    MOST_ROWS,
+    MUTED,
+    PALETTE,
+    axis,
+    figure,
+    interval_figure,
+    plain,
+    ranked_bars,
+    table_figure,
+)
+
+_COLOURS = {MAJORITY: MUTED, SHUFFLED: MUTED, METADATA: PALETTE[1]}
+_MOST_POINTS = 400
+
+
+def scores_figure(result: Prediction) -> go.Figure:
+    """Draw the model's AUROC or R² above its baselines', each with its interval."""
+    measure, chance = result.measure, 0.5 if result.target.classes else 0
+    return interval_figure(
+        result.titles.values(),
+        result.scores[[measure, f"{measure}_low", f"{measure}_high"]].to_numpy(),
+        f"Held-out {MEASURE_TITLES[measure]}; {chance} is chance",
+        chance=chance,
+        series=result.titles.values(),
+        colours=[_COLOURS.get(name, ACCENT) for name in result.titles],
+    )
+
+
+def curves_figure(result: Prediction, *, precision: bool) -> go.Figure:
+    """Draw ROC or precision–recall curves: of two classes by model, and of more by class."""
+    classes, traces = result.target.classes, []
+    runs = {name: run for name, run in result.held_out.items() if name != MAJORITY}
+    lines = [
+        (result.titles[name], _COLOURS.get(name, ACCENT), run, 1) for name, run in runs.items()
+    ]
+    if len(classes) > 2:
+        lines = [(name, PALETTE[k % len(PALETTE)], result.own, k) for k, name in enumerate(classes)]
+    for name, colour, run, k in lines:
+        recall, false_alarms, right = _curve(
+            run.truth.ravel() == k, run.predicted[:, :, k].ravel(), run.weights.ravel()
+        )
+        x, y = (recall, right) if precision else (np.append(0, false_alarms), np.append(0, recall))
+        traces.append(
+            {
+                "x": x.round(3).tolist(),
+                "y": y.round(3).tolist(),
+                "name": plain(name),
+                "mode": "lines",
+                "line": {"color": colour},
+            }
+        )
+    titles = (
+        "Share of the class that is found (recall)",
+        "Share of the calls that are right (precision)",
+    )
+    x_title, y_title = titles if precision else ("Share of the others called wrongly", titles[0])
+    return figure(
+        traces,
+        legend=LEGEND_ABOVE,
+        xaxis=axis(x_title, range=[-0.01, 1.01]),
+        yaxis=axis(y_title, range=[-0.01, 1.01]),
+    )
+
+
+def _curve(positive: Flags, scores: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    order = np.argsort(-scores, kind="stable")
+    ends = np.flatnonzero(np.diff(scores[order], append=-1))
+    ends = ends[np.unique(np.linspace(0, len(ends) - 1, _MOST_POINTS).astype(int))]
+    found, wrong = ((weights * side)[order].cumsum()[ends] for side in (positive, ~positive))
+    return found / found[-1], wrong / wrong[-1], found / (found + wrong)
+
+
+def confusion_figure(result: Prediction) -> go.Figure:
+    return table_figure(result.confusion, result.target.classes, "Observed", "Predicted")
+
+
+def observed_figure(result: Prediction) -> go.Figure:
+    """Draw each held-out number against its prediction, with any interval."""
+    table, name = result.predictions, plain(result.target.column)
+    points = {
+        "x": table["observed"].tolist(),
+        "y": table["predicted"].tolist(),
+        "mode": "markers",
+        "marker": {"color": ACCENT, "size": 6},
+        "hovertext": [plain(s) for s in table.index],
+    }
+    ends = [table["observed"].min(), table["observed"].max()]
+    line = {
+        "x": ends,
+        "y": ends,
+        "mode": "lines",
+        "line": {"color": MUTED, "dash": "dot"},
+        "hoverinfo": "skip",
+    }
+    return figure(
+        [line, points | _intervals(table["predicted"], table)],
+        showlegend=False,
+        xaxis=axis(f"Observed {name}"),
+        yaxis=axis(f"Predicted {name}"),
+    )
+
+
+def certainty_figure(result: Prediction) -> go.Figure:
+    """Draw each held-out sample's confidence with its interval, marking the mistakes."""
+    table = result.predictions.sort_values("confidence").assign(
+        place=lambda t: range(1, len(t) + 1)
+    )
+    is_right = table["observed"] == table["predicted"]
+    traces = [
+        {
+            "x": part["place"].tolist(),
+            "y": part["confidence"].round(3).tolist(),
+            "name": name,
+            "mode": "markers",
+            "marker": {"color": colour, "size": 5},
+            "hovertext": [plain(s) for s in part.index],
+        }
+        | _intervals(part["confidence"], part)
+        for name, colour, part in (
+            ("Right", ACCENT, table[is_right]),
+            ("Wrong", PALETTE[5], table[~is_right]),
+        )
+    ]
+    return figure(
+        traces,
+        legend=LEGEND_ABOVE,
+        xaxis=axis("Held-out samples, from least to most certain"),
+        yaxis=axis("Probability of the predicted class", range=[0, 1.02]),
+    )
+
+
+def _intervals(middle: pd.Series, table: pd.DataFrame) -> dict[str, Any]:
+    if "low" not in table:
+        return {}
+    lengths = {
+        "array": (table["high"] - middle).tolist(),
+        "arrayminus": (middle - table["low"]).tolist(),
+    }
+    return {"error_y": lengths | {"color": MUTED, "width": 0, "thickness": 1}}
+
+
+def importance_figure(result: Prediction) -> go.Figure:
+    shown = result.importance.head(MOST_ROWS)
+    is_network = result.final.sampling is not None
+    return ranked_bars(
+        shown["label"],
+        shown["importance"],
+        f"Share of the {'relevance' if is_network else 'importance'}",
+        tickformat=".1%",
+    )
+
+
+def trace_figure(trace: Floats) -> go.Figure:
+    traces = [
+        {"y": chain.round(4).tolist(), "name": f"Chain {number}", "line": {"width": 1}}
+        for number, chain in enumerate(trace, start=1)
+    ]
+    return figure(
+        traces, legend=LEGEND_ABOVE, xaxis=axis("Draw"), yaxis=axis("The least settled prediction")
+    )

@@ -1,0 +1,97 @@
+"""An outcome model's file: each array under the path of its field, such as `parts.0.trees.left`."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from typing import Any, get_args, get_origin, get_type_hints
+
+import numpy as np
+import pandas as pd
+
+from core.analyses.prediction.outcome_model import About, OutcomeModel
+from core.analyses.prediction.parts import Boosted, Forest, Part
+from core.analyses.prediction.predictor import Predictor
+from core.io.files import load_bytes, naming
+from core.models.model_file import OUTCOME_MODEL, Arrays, packed, unpacked
+from core.numerics.trees import are_sound
+from core.study.columns import Levels
+
+VERSION = 2
+_MOST_ITEMS, _MOST_TREES = 20, 1000
+_KINDS = {kind.__name__: kind for kind in get_args(Part)}
+
+
+def model_bytes(model: OutcomeModel) -> bytes:
+    kinds = [type(part).__name__ for part in model.predictor.parts]
+    arrays = dict(_flattened(model.predictor, "predictor"), mean_shares=model.mean_shares)
+    return packed(
+        OUTCOME_MODEL, VERSION, model.about.model_dump(mode="json") | {"parts": kinds}, arrays
+    )
+
+
+def open_model(name: str, file: Path | bytes) -> OutcomeModel:
+    """Open what `model_bytes` wrote."""
+    with naming(name):
+        content = load_bytes(file)
+        model = unpacked(content, OUTCOME_MODEL, VERSION, _model)
+    return model.read_from({name: hashlib.sha256(content).hexdigest()})
+
+
+def _flattened(value: Any, path: str) -> Iterator[tuple[str, Any]]:
+    if is_dataclass(value):
+        for field in fields(value):
+            yield from _flattened(getattr(value, field.name), f"{path}.{field.name}")
+    elif isinstance(value, tuple):
+        for number, item in enumerate(value):
+            yield from _flattened(item, f"{path}.{number}")
+    elif isinstance(value, np.ndarray):
+        yield path, value
+
+
+def _model(description: dict[str, Any], arrays: Arrays) -> OutcomeModel:
+    about, kinds = About.model_validate(description), iter(description["parts"])
+
+    def built(kind: Any, path: str) -> Any:
+        kind = _KINDS[next(kinds, "")] if kind == Part else kind
+        if isinstance(kind, type) and is_dataclass(kind):
+            return kind(
+                **{
+                    name: built(hint, f"{path}.{name}")
+                    for name, hint in get_type_hints(kind).items()
+                }
+            )
+        if get_origin(kind) is tuple:
+            stems = (f"{path}.{number}" for number in range(_MOST_ITEMS))
+            numbers = [
+                n
+                for n, stem in enumerate(stems)
+                if any(f"{k}.".startswith(f"{stem}.") for k in arrays)
+            ]
+            return tuple(built(get_args(kind)[0], f"{path}.{number}") for number in numbers)
+        return about.levels if kind == Levels else arrays[path]
+
+    model = OutcomeModel(about, built(Predictor, "predictor"), arrays["mean_shares"])
+    _try_out(model)
+    return model
+
+
+def _try_out(model: OutcomeModel) -> None:
+    """Raise an error unless the parts fit together."""
+    encoding, about = model.predictor.encoding, model.about
+    size = len(encoding.used) + len(encoding.columns.inputs)
+    trees = [part.trees for part in model.predictor.parts if isinstance(part, Forest | Boosted)]
+    is_sound = model.mean_shares.shape == (len(about.taxa),) and all(
+        len(t.roots) <= _MOST_TREES
+        and are_sound(t.roots, t.left, t.column, t.threshold, n_columns=size)
+        for t in trees
+    )
+    n_used, n_common = len(encoding.used), len(encoding.common)
+    if not (is_sound and n_used <= encoding.table_sizes.sum() == n_common <= len(about.taxa)):
+        raise ValueError("an index is out of range")
+    blank = pd.DataFrame(np.nan, [0], list(about.levels))
+    totals = np.full((1, max(1, len(encoding.table_sizes))), len(about.taxa), float)
+    with np.errstate(all="ignore"):
+        found = model.predict(np.ones((1, len(about.taxa))), totals, blank)[0]
+    if found.shape != (1, len(about.classes) or 1) or not np.isfinite(found).all():
+        raise ValueError("it predicts something else")

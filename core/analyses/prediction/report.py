@@ -1,0 +1,239 @@
+"""A prediction's files, and the cards that the app shares with its report."""
+
+import numpy as np
+import pandas as pd
+
+from core.analyses.prediction import figures as plots
+from core.analyses.prediction.applying import NewPredictions
+from core.analyses.prediction.bayesian import CHAINS, MOST_R_HAT
+from core.analyses.prediction.choice_tree import in_words
+from core.analyses.prediction.model_file import model_bytes
+from core.analyses.prediction.result import MEASURE_TITLES, Prediction
+from core.analyses.prediction.search_report import paths_section, search_section, tree_section
+from core.analyses.prediction.settings import MODELS, TAXON_SETS
+from core.base.errors import counted, listing, quote
+from core.models.model_file import FILE_NAME
+from core.reporting.bundle import Bundle, Section, tables_bundle
+from core.reporting.methods_text import table_sentence
+
+_LISTED_SAMPLES = 300
+
+
+def prediction_bundle(result: Prediction) -> Bundle:
+    """Gather the result's files."""
+    scores, search = result.scores, result.search
+    if result.samplings:
+        scores = scores.assign(
+            r_hat=pd.Series(result.worst_r_hat, scores.index[:1]),
+            converged=pd.Series(int(result.converged), scores.index[:1]),
+        )
+    tables = {
+        "scores.csv": scores,
+        "predictions.csv": result.predictions,
+        "importance.csv": result.importance,
+    }
+
+    def sections() -> list[Section]:
+        by_kind = (
+            (roc_section, precision_section, confusion_section)
+            if result.target.classes
+            else (observed_section,)
+        )
+        network = (chains_section, certainty_section) if result.samplings else ()
+        found = [
+            card(result)
+            for card in (verdict_section, scores_section, *by_kind, importance_section, *network)
+        ]
+        return found + (
+            [search_section(result, search), tree_section(search), paths_section(search)]
+            if search
+            else []
+        )
+
+    bundle = tables_bundle(
+        "Prediction",
+        "predict",
+        result,
+        tables | ({"search.csv": search.table} if search else {}),
+        sections,
+        _methods(result),
+    )
+    bundle.data_files[FILE_NAME] = lambda: model_bytes(result.model)
+    return bundle
+
+
+def new_predictions_bundle(result: NewPredictions) -> Bundle:
+    tables = {"predictions.csv": result.predictions, "mapping.csv": result.mapping}
+    methods = (
+        f"A saved model of {quote(result.model.name)} was applied to "
+        f"{counted(result.dataset.n_samples, 'sample')}, whose taxa were matched by name and "
+        "lineage."
+    )
+    bundle = tables_bundle(
+        "New predictions",
+        "apply",
+        result,
+        tables,
+        lambda: [new_predictions_section(result)],
+        methods,
+    )
+    bundle.recipe.settings["model"] = next(iter(result.model.files), FILE_NAME)
+    bundle.record["inputs"] = result.dataset.inputs | result.model.files
+    return bundle
+
+
+def verdict_section(result: Prediction) -> Section:
+    return Section("Can it be predicted?", result.summary, plots.scores_figure(result))
+
+
+def scores_section(result: Prediction) -> Section:
+    table = {"Model": list(result.titles.values())}
+    for measure, title in MEASURE_TITLES.items():
+        if f"{measure}_low" in result.scores:
+            style = ".3g" if measure in ("rmse", "mape") else "z.2f"
+            ends = result.scores[[measure, f"{measure}_low", f"{measure}_high"]].to_numpy()
+            table[title] = [
+                "–" if np.isnan(s) else f"{s:{style}} ({low:{style}} to {high:{style}})"
+                for s, low, high in ends
+            ]
+    text = f"{result.plan.description} The brackets hold 95% intervals."
+    if "MAPE (%)" in table and (result.target.truth == 0).any():
+        text += " MAPE is undefined, since some values are 0."
+    return Section("Scores", text, table=pd.DataFrame(table))
+
+
+def _subject_of_curves(result: Prediction) -> str:
+    classes = result.target.classes
+    return "each class" if len(classes) > 2 else quote(classes[1])
+
+
+def roc_section(result: Prediction) -> Section:
+    text = (
+        f"Finding {_subject_of_curves(result)}: the nearer the top left, the better. The area "
+        f"is {result.scores['auroc'].iloc[0]:.2f}."
+    )
+    return Section("ROC curve", text, plots.curves_figure(result, precision=False))
+
+
+def precision_section(result: Prediction) -> Section:
+    sizes = result.target.sizes
+    guess = f" A guess is right {sizes[1] / sizes.sum():.0%} of the time." * (len(sizes) == 2)
+    text = f"Finding {_subject_of_curves(result)}: the nearer the top right, the better.{guess}"
+    return Section("Precision and recall", text, plots.curves_figure(result, precision=True))
+
+
+def confusion_section(result: Prediction) -> Section:
+    found = result.confusion.diagonal() / result.confusion.sum(axis=1)
+    hardest = quote(result.target.classes[found.argmin()])
+    text = (
+        f"Held-out samples, averaged over the repeats. The hardest class is {hardest}, with "
+        f"{found.min():.0%} right."
+    )
+    return Section("Right and wrong calls", text, plots.confusion_figure(result))
+
+
+def observed_section(result: Prediction) -> Section:
+    text = (
+        f"A held-out prediction is typically off by {result.scores['rmse'].iloc[0]:.3g} "
+        "(RMSE). On the dotted line it is exact."
+    )
+    return Section("Predicted against observed", text, plots.observed_figure(result))
+
+
+def importance_section(result: Prediction) -> Section:
+    text = (
+        f"The final model relies most on {listing(result.importance['label'][:3].tolist())}. "
+        "This shows what it uses, and is no test."
+    )
+    return Section("What the model relies on", text, plots.importance_figure(result))
+
+
+def chains_section(result: Prediction) -> Section:
+    samplings = result.samplings
+    worst = max(samplings, key=lambda sampling: sampling.r_hat.max())
+    text = (
+        f"The chains have {'' if result.converged else 'not '}converged: over "
+        f"{len(samplings)} fits, the worst R-hat of any prediction is {result.worst_r_hat:.3f}, "
+        f"and the limit is {MOST_R_HAT}. "
+        f"{np.mean([s.acceptance for s in samplings]):.0%} of moves were accepted, and "
+        f"{np.mean([s.divergence for s in samplings]):.1%} diverged. They ran on {worst.device}."
+    )
+    return Section("Convergence", text, plots.trace_figure(worst.trace))
+
+
+def certainty_section(result: Prediction) -> Section:
+    table, title = result.predictions, "Predictive intervals"
+    if not result.target.classes:
+        held = table["observed"].between(table["low"], table["high"]).mean()
+        return Section(
+            title,
+            f"The 95% intervals hold {held:.0%} of the held-out values.",
+            plots.observed_figure(result),
+        )
+    sure = table[table["low"] > 0.5]
+    right = (
+        f", and {(sure['observed'] == sure['predicted']).mean():.0%} of those are right"
+        if len(sure)
+        else ""
+    )
+    text = (
+        f"For {len(sure):,} of {len(table):,} held-out samples the whole 95% interval is "
+        f"above one half{right}."
+    )
+    return Section(title, text, plots.certainty_figure(result))
+
+
+def new_predictions_section(result: NewPredictions) -> Section:
+    titles = {
+        "predicted": "Predicted",
+        "confidence": "Confidence",
+        "low": "From",
+        "high": "To",
+        "matched_share": "Reads matched",
+        "no_prediction_because": "No prediction because",
+    }
+    table = result.predictions.head(_LISTED_SAMPLES).filter(list(titles)).rename(columns=titles)
+    table = table.map(
+        lambda cell: cell if isinstance(cell, str) else "" if np.isnan(cell) else f"{cell:.3g}"
+    )
+    table = table.loc[:, (table != "").any()]
+    more = f" The first {len(table)} are listed." * (len(table) < len(result.predictions))
+    return Section(
+        "Predictions", result.summary + more, table=table.rename_axis("Sample").reset_index()
+    )
+
+
+def _methods(result: Prediction) -> str:
+    plan, pipeline = result.plan, result.chosen.pipeline
+    sources = [
+        TAXON_SETS[pipeline.taxa],
+        *["alpha diversity"] * pipeline.diversity,
+        *[listing(plan.metadata, 20)] * pipeline.with_metadata,
+    ]
+    sentences = [
+        table_sentence(result.dataset, result.params),
+        f"Following Aghdam et al. (2024), {quote(result.target.column)} was predicted "
+        f"from {' and '.join(sources)}, with {in_words('zeros', pipeline.zeros)} and "
+        f"{in_words('normalisation', pipeline.normalisation)}, "
+        f"{in_words('augment', pipeline.augment)}. The model was: {MODELS[pipeline.model]}.",
+        f"It was sampled by Hamiltonian Monte Carlo in {CHAINS} chains of "
+        f"{pipeline.iterations:,} iterations (largest R-hat {result.worst_r_hat:.3f})."
+        * bool(result.samplings),
+        f"These choices were the best of {len(plan.candidates)}, and were made afresh "
+        "within each fold for scoring." * bool(result.search),
+        f"Scores come from stratified {plan.folds}-fold cross-validation with "
+        f"{counted(plan.repeats, 'repeat')}",
+    ]
+    grouped = f", grouped by {quote(result.target.group)}" if result.target.group else ""
+    weighted = (
+        " Samples carried overlap weights (Li, Morgan and Zaslavsky 2018) for "
+        f"{listing(factors, 12)}, fitted within each training fold and, for scoring, to all "
+        "samples."
+        if (factors := result.dataset.design.factors)
+        else ""
+    )
+    return (
+        f"{' '.join(filter(None, sentences))}{grouped}, in which all filtering, selection, "
+        "tuning and augmentation used training samples only. Intervals come from a bootstrap "
+        "of the held-out predictions by subject, widened by √2." + weighted
+    )

@@ -1,0 +1,52 @@
+"""Score held-out predictions, with intervals from resampling whole subjects."""
+
+import numpy as np
+import pandas as pd
+
+from core.analyses.prediction.validation import HeldOut
+from core.base.arrays import Floats, Ints
+from core.numerics.scores import (
+    CLASS_MEASURES,
+    NUMBER_MEASURES,
+    class_scores,
+    interval,
+    number_scores,
+)
+from core.numerics.trees import bootstrap
+
+_RESAMPLES = 1000
+_BOUNDS = {"r2": (-np.inf, 1), "rmse": (0, np.inf), "mape": (0, np.inf)}
+
+
+def measures_of(is_number: bool) -> tuple[str, ...]:
+    return NUMBER_MEASURES if is_number else CLASS_MEASURES
+
+
+def resampling_weights(subjects: Ints, rng: np.random.Generator) -> Floats:
+    """Weight the samples equally, and then by each of many bootstraps of whole subjects."""
+    return np.vstack([np.ones(len(subjects)), bootstrap(subjects, _RESAMPLES, rng)])
+
+
+def resampled_scores(held_out: HeldOut, weights: Floats) -> Floats:
+    """Return measures × weightings, averaged over the repeats."""
+    repeats = zip(held_out.truth, held_out.predicted, held_out.weights, strict=True)
+    scores = [
+        class_scores(true, found, weights * own)
+        if found.shape[1] > 1
+        else number_scores(true, found[:, 0], weights * own)
+        for true, found, own in repeats
+    ]
+    return np.mean(scores, axis=0)
+
+
+def score_table(scores: dict[str, Floats], is_number: bool) -> pd.DataFrame:
+    """Give each model's measures and their 95% intervals. The other kind's measures are empty."""
+    measures, rows = measures_of(is_number), {}
+    for name, resampled in scores.items():
+        row = rows[name] = dict(zip(measures, resampled[:, 0], strict=True))
+        for measure, values in zip(measures, resampled, strict=True):
+            row[f"{measure}_low"], row[f"{measure}_high"] = np.clip(
+                interval(values), *_BOUNDS.get(measure, (0, 1))
+            )
+    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
+    return table.assign(auroc=np.nan, weighted_f1=np.nan) if is_number else table

@@ -1,0 +1,61 @@
+"""Figures of what was recovered from a simulated study."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.analyses.networks.figures import line_through
+from core.analyses.networks.stability import CONSENSUS_NAME
+from core.analyses.simulation.trial import FALSE, FOUND, MISSED, Recovery
+from core.base.arrays import Floats
+from core.reporting.theme import INK, LEGEND_ABOVE, MUTED, NEGATIVE, PALETTE, figure
+
+_LINES = {
+    MISSED: ("True, but missed", {"color": MUTED, "width": 1.5}),
+    FALSE: ("Found, but false", {"color": NEGATIVE, "width": 1.3, "dash": "5px,3px"}),
+    FOUND: ("True and found", {"color": PALETTE[0], "width": 2}),
+}
+_CURVES = {
+    "recall": "True edges found (recall)",
+    "precision": "Found edges that are true (precision)",
+    "f1": "F1",
+}
+
+
+def verdict_figure(pairs: pd.DataFrame, places: Floats, taxa: list[str]) -> go.Figure:
+    """Draw the true network and the found one together."""
+    lines = [
+        line_through(places[own["source"]], places[own["target"]])
+        | {"name": f"{title} ({len(own):,})", "line": style}
+        for verdict, (title, style) in _LINES.items()
+        for own in [pairs[pairs["verdict"] == verdict]]
+    ]
+    dots = {"x": places[:, 0], "y": places[:, 1], "mode": "markers", "showlegend": False}
+    marker = {"color": INK, "size": 7 if len(taxa) <= 300 else 3}
+    return figure(
+        [*lines, dots | {"marker": marker, "hovertext": taxa, "hoverinfo": "text"}],
+        xaxis={"visible": False},
+        yaxis={"visible": False},
+        legend=LEGEND_ABOVE | {"traceorder": "reversed"},
+    )
+
+
+def sample_size_figure(recovery: Recovery, own_size: int) -> go.Figure:
+    """Draw the consensus's scores against the number of samples."""
+    scores = recovery.scores.xs(CONSENSUS_NAME, level="method")
+    marker = {"size": np.where(scores.index == own_size, 13, 7), "opacity": 1}
+    return figure(
+        (
+            {
+                "x": scores.index,
+                "y": scores[name],
+                "name": title,
+                "mode": "lines+markers",
+                "marker": marker,
+            }
+            for name, title in _CURVES.items()
+        ),
+        xaxis={"title": {"text": "Samples"}, "type": "log", "tickvals": scores.index},
+        yaxis={"title": {"text": "Score"}, "range": [0, 1.04], "tickformat": ".0%"},
+        legend=LEGEND_ABOVE,
+    )

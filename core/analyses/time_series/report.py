@@ -1,0 +1,168 @@
+"""The files of a time-series analysis or simulation, and the cards that the app shares."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from core.analyses.networks.figures import network_figure
+from core.analyses.simulation.series_trial import SeriesTrial
+from core.analyses.simulation.study import NO_STUDY
+from core.analyses.time_series import figures as plots
+from core.analyses.time_series.analysis import CONSENSUS, Dynamics
+from core.analyses.time_series.arrows import between_taxa
+from core.analyses.time_series.methods import METHODS
+from core.base.errors import counted, quote
+from core.reporting.bundle import Bundle, Section, formatted, tables_bundle
+from core.reporting.methods_text import table_sentence
+
+_TITLES = {CONSENSUS: "Consensus"} | {str(name): method.title for name, method in METHODS.items()}
+
+
+def dynamics_bundle(result: Dynamics) -> Bundle:
+    """Gather the result's files."""
+    tables = {
+        "edges.csv": result.edges,
+        "coefficients.csv": result.coefficients,
+        "forecasts.csv": result.forecasts.errors,
+        "trajectories.csv": result.trajectories,
+        "transitions.csv": result.transitions,
+    }
+
+    def sections() -> list[Section]:
+        network = Section(
+            "Who affects whom", result.network_summary, network_figure(plots.arrows_scene(result))
+        )
+        example = trajectory_section(result, 0, int(result.dataset.mean_shares.argmax()), "whole")
+        found = [
+            network,
+            forecast_section(result),
+            example,
+            matrix_section(result),
+            methods_section(result),
+        ]
+        return found + [transitions_section(result)] * (result.transitions is not None)
+
+    rules = " ".join(
+        f"{METHODS[name].title} ({METHODS[name].citation}): {own.rule}"
+        for name, own in result.arrows.items()
+    )
+    methods = (
+        f"{table_sentence(result.dataset, result.params)} {rules} The consensus holds the "
+        f"arrows {result.condition}. Forecasts were made for samples that took no part in "
+        "fitting the model or choosing its penalties."
+    )
+    bundle = tables_bundle("Time series", "dynamics", result, tables, sections, methods)
+    bundle.recipe.view["min_votes"] = bundle.record["settings"]["min_votes"] = result.min_votes
+    return bundle
+
+
+def forecast_section(result: Dynamics) -> Section:
+    return Section("Does the model predict?", result.forecast_summary, plots.errors_figure(result))
+
+
+def trajectory_section(result: Dynamics, subject: int, taxon: int, horizon: str) -> Section:
+    unseen = "this subject" if result.forecasts.by_subject else "each stretch of time in turn"
+    start = "the sample before" if horizon == "next" else "the first held-out sample"
+    text = (
+        f"{result.dataset.labels[taxon]} in {quote(result.plan.subjects[subject])}, forecast "
+        f"from {start} by a model fitted without {unseen}."
+    )
+    return Section(
+        "Observed and forecast", text, plots.trajectory_figure(result, subject, taxon, horizon)
+    )
+
+
+def matrix_section(result: Dynamics) -> Section:
+    if "glv" in result.arrows:
+        weights = result.arrows["glv"].weight
+        what = "Lotka–Volterra's change in growth rate for each unit of the acting taxon"
+    else:
+        weights, what = result.consensus.weight, "The methods' mean evidence"
+    text = f"{what}, for every pair, supported or not. Blue promotes and orange inhibits."
+    return Section("All interactions", text, plots.matrix_figure(weights, result.dataset.labels))
+
+
+def methods_section(result: Dynamics) -> Section:
+    between = between_taxa(result.dataset.n_taxa)
+    rows = [
+        (
+            METHODS[name].title,
+            f"{(own.reported & between).sum():,}",
+            f"{(own.reported & result.consensus.reported).sum():,}",
+            own.rule,
+        )
+        for name, own in result.arrows.items()
+    ]
+    table = pd.DataFrame(
+        rows, columns=["Method", "Arrows", "In the consensus", "How it chose them"]
+    )
+    return Section(
+        "Methods",
+        "Only a method with a false discovery rate tests its arrows. The others also pick some "
+        "by chance.",
+        table=table,
+    )
+
+
+def transitions_section(result: Dynamics) -> Section:
+    title = "Changes of state type"
+    if (transitions := result.transitions) is None:
+        return Section(
+            title,
+            "Classify these samples on the State types page, or load a metadata column named "
+            "cst, to see how their types change.",
+        )
+    steps = transitions["steps"]
+    stays = steps[steps.index.get_level_values(0) == steps.index.get_level_values(1)].sum()
+    text = (
+        f"In {stays / steps.sum():.0%} of {counted(steps.sum(), 'step')} the type stayed the same."
+    )
+    return Section(title, text, plots.transitions_figure(transitions))
+
+
+def series_trial_bundle(trial: SeriesTrial) -> Bundle:
+    tables = {
+        "abundance.csv": trial.dataset.to_frame(),
+        "metadata.csv": trial.dataset.metadata,
+        "edges.csv": trial.edges,
+        "scores.csv": trial.scores,
+    }
+    params = trial.params
+    methods = (
+        f"Lotka–Volterra dynamics of {params.taxa} taxa on a {params.topology} graph were "
+        f"simulated for {counted(params.subjects, 'subject')} over {params.times} days, with "
+        f"process noise {params.noise:g} and measurement error {params.error:g} in log abundance."
+    )
+    cards = [truth_section, trial_scores_section] if trial.found else [truth_section]
+    bundle = tables_bundle(
+        "Simulated time series",
+        "simulate-series",
+        trial,
+        tables,
+        lambda: [card(trial) for card in cards],
+        methods,
+    )
+    return replace(bundle, recipe=replace(bundle.recipe, dataset=NO_STUDY))
+
+
+def truth_section(trial: SeriesTrial) -> Section:
+    return Section(
+        "True and found arrows",
+        trial.summary,
+        plots.truth_figure(trial, trial.found) if trial.found else None,
+    )
+
+
+def trial_scores_section(trial: SeriesTrial) -> Section:
+    scores = pd.DataFrame(trial.scores)
+    formats = {"arrows": ("Arrows", ",")} | {
+        name: (name.upper() if name == "auroc" else name.title(), ".2f")
+        for name in scores.columns[2:]
+    }
+    table = formatted(scores, formats)
+    table.insert(0, "Method", scores.index.map(_TITLES))
+    return Section(
+        "Scores by method",
+        "An arrow the wrong way round counts as both false and missed.",
+        table=table,
+    )

@@ -1,0 +1,1 @@
+"""What state types and prediction share: taxon matching and the model file."""

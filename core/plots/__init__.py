@@ -1,1 +1,0 @@
-"""Results as Plotly figures, shared by the app and the reports."""

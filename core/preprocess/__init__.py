@@ -1,1 +1,0 @@
-"""Filters and transforms that prepare a dataset for analysis."""

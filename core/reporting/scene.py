@@ -1,0 +1,190 @@
+"""What to draw of a network. The live viewer and the figure both draw this."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from core.analyses.networks.consensus import Consensus
+from core.base.arrays import Flags, Floats, Ints
+from core.numerics.layout import NODE_GAP
+from core.reporting.theme import MUTED, NEGATIVE, PALETTE, POSITIVE, class_colours
+
+SizeBy = Literal["degree", "abundance"]
+MODULE = "module"
+MAX_DRAWN_EDGES = 5000
+LABEL_PIXELS, EDGE_OPACITY = 11, 0.7
+_PLAIN_EDGES, _PLAIN_NODES = 500, 250  # beyond these, edges pale and names thin out
+Groups = tuple[list[str], dict[str, str]]  # each taxon's group, and the groups' colours
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Nodes, edges and their legends.
+
+    Attributes:
+        nodes: Indexed by the taxon's position: `label`, `x`, `y`, `size`, `shape`, `group`,
+            `colour`, and `label_zoom`, the magnification from which its label overlaps no other.
+        edges: `source`, `target`, `colour`, and `line` (solid, dashed or dotted).
+        groups: The legend of node colours.
+        lines: The legend of line styles.
+        undrawn: How many of the weakest edges are left out, to keep the picture usable.
+    """
+
+    nodes: pd.DataFrame
+    edges: pd.DataFrame
+    groups: dict[str, str]
+    lines: dict[str, str]
+    size_by: SizeBy
+    undrawn: int
+    directed: bool = False
+
+    @property
+    def signs(self) -> dict[str, str]:
+        """The legend of edge colours."""
+        if self.directed:
+            return {"Promotes": POSITIVE, "Inhibits": NEGATIVE}
+        return {"Positive: rise together": POSITIVE, "Negative: one rises, one falls": NEGATIVE}
+
+    @property
+    def diamonds(self) -> set[str]:
+        """The groups whose nodes are no taxa."""
+        return set(self.nodes["group"][self.nodes["shape"] == "diamond"])
+
+    @property
+    def edge_opacity(self) -> float:
+        """Many edges are paler, or they would hide the taxa."""
+        return min(EDGE_OPACITY, (_PLAIN_EDGES / max(len(self.edges), 1)) ** 0.6 * EDGE_OPACITY)
+
+    @property
+    def caption(self) -> str:
+        """What the legends do not say."""
+        meaning = "more edges" if self.size_by == "degree" else "a larger share of the reads"
+        caption = f"Larger circles have {meaning}."
+        if self.undrawn:
+            caption += (
+                f" Only the {len(self.edges):,} best supported edges are drawn; "
+                f"the tables hold {self.undrawn:,} more."
+            )
+        return caption
+
+
+def network_scene(
+    result: Consensus,
+    size_by: SizeBy = "degree",
+    colour_by: str = MODULE,
+    unlinked: bool | Flags = False,
+) -> Scene:
+    """Describe the reported network, with nodes coloured by module or by a rank."""
+    pairs, dataset, measures = result.reported_pairs, result.dataset, result.graph.nodes
+    styles, lines = line_styles(result, pairs[support_column(result)])
+    if colour_by == MODULE:
+        groups = module_groups(measures["module"].tolist())
+    else:
+        groups = named_groups(dataset.taxonomy[colour_by].tolist(), "Other or unnamed")
+    shares = None if size_by == "degree" else dataset.mean_shares
+    edges = pairs[["source", "target", "sign"]].assign(line=styles)
+    return graph_scene(
+        dataset.labels, result.vote.positions, edges, groups, lines, shares, unlinked=unlinked
+    )
+
+
+def graph_scene(
+    labels: list[str],
+    positions: Floats,
+    edges: pd.DataFrame,
+    groups: Groups,
+    lines: dict[str, str] | None = None,
+    shares: Floats | None = None,
+    *,
+    unlinked: bool | Flags = False,
+    directed: bool = False,
+) -> Scene:
+    """Describe edges, the best first, that have a `source`, `target`, `sign` and `line`.
+
+    Nodes are sized by their edges, or else by `shares`.
+    """
+    degree = np.bincount(edges[["source", "target"]].to_numpy(int).ravel(), minlength=len(labels))
+    nodes = sized_nodes(
+        labels, positions, degree if shares is None else shares, (degree > 0) | unlinked
+    )
+    names, colours = groups
+    nodes["group"] = [names[taxon] for taxon in nodes.index]
+    nodes["colour"] = nodes["group"].map(colours)
+    in_view = {name: colour for name, colour in colours.items() if (nodes["group"] == name).any()}
+    drawn = edges.head(MAX_DRAWN_EDGES)
+    drawn = drawn[["source", "target"]].assign(
+        colour=np.where(drawn["sign"] > 0, POSITIVE, NEGATIVE), line=drawn["line"]
+    )
+    size_by: SizeBy = "degree" if shares is None else "abundance"
+    return Scene(nodes, drawn, in_view, lines or {}, size_by, len(edges) - len(drawn), directed)
+
+
+def sized_nodes(
+    labels: list[str], positions: Floats, amount: Floats | Ints, shown: Flags
+) -> pd.DataFrame:
+    """Return the shown nodes, the largest first, without their groups and colours."""
+    size = (NODE_GAP * (0.2 + 0.5 * np.sqrt(amount / (amount.max() or 1)))).round(1)
+    nodes = pd.DataFrame(
+        {"label": labels, "x": positions[:, 0], "y": positions[:, 1], "size": size}
+    )
+    nodes = nodes[shown].sort_values("size", ascending=False, kind="stable")
+    return nodes.assign(label_zoom=_label_zooms(nodes), shape="ellipse")
+
+
+def module_groups(modules: list[int]) -> Groups:
+    """Colour the largest modules, which have the lowest numbers above 0."""
+    largest = [f"Module {number}" for number in range(1, max(modules) + 1)]
+    return _coloured([f"Module {number}" for number in modules], largest, "Small modules, or none")
+
+
+def named_groups(names: list[str], rest: str) -> Groups:
+    """Colour the commonest names, drawn or not, so that colours stay as a threshold moves."""
+    return _coloured(names, [name for name, _ in Counter(filter(None, names)).most_common()], rest)
+
+
+def _coloured(names: list[str], ranked: list[str], rest: str) -> Groups:
+    colours = class_colours(ranked[: len(PALETTE)]) | {rest: MUTED}
+    return [name if name in colours else rest for name in names], colours
+
+
+def line_styles(result: Consensus, support: pd.Series) -> tuple[list[str], dict[str, str]]:
+    """Return each edge's line and their legend, from the column that `support_column` names."""
+    if support_column(result) == "probability":
+        legend = {"Probability 0.7 or more": "solid", "0.5 to 0.7": "dashed", "Under 0.5": "dotted"}
+        lines = np.select([support >= 0.7, support >= 0.5], ["solid", "dashed"], "dotted").tolist()
+        return lines, legend
+    voters = result.voters
+
+    def line_of(votes: int) -> str:
+        return "solid" if votes == voters else "dashed" if 2 * votes > voters else "dotted"
+
+    votes_by_line: dict[str, list[int]] = {}
+    for votes in range(voters, result.cut.min_votes - 1, -1):
+        votes_by_line.setdefault(line_of(votes), []).append(votes)
+    return [*map(line_of, support)], {
+        f"{votes[0] if len(votes) == 1 else f'{votes[-1]}–{votes[0]}'} of {voters} agree": line
+        for line, votes in votes_by_line.items()
+        if voters > 1
+    }
+
+
+def support_column(result: Consensus) -> str:
+    """Lines show probability where that is what decides, and otherwise votes."""
+    return "probability" if result.vote.cut.min_probability else "independent_votes"
+
+
+def _label_zooms(nodes: pd.DataFrame) -> Floats:
+    """Labels keep their size on screen, so magnifying parts them. Earlier nodes have priority."""
+    x, y = nodes["x"].to_numpy(), (nodes["y"] - nodes["size"] / 2).to_numpy()
+    half_width = (0.29 * LABEL_PIXELS * nodes["label"].str.len() + 6).to_numpy()
+    zooms = np.zeros(len(nodes))
+    for i in range(1, len(nodes)):
+        apart_at = np.minimum(
+            (half_width[:i] + half_width[i]) / (np.abs(x[:i] - x[i]) + 1e-3),
+            2 * LABEL_PIXELS / (np.abs(y[:i] - y[i]) + 1e-3),
+        )
+        zooms[i] = apart_at.max(initial=0, where=apart_at > zooms[:i])
+    return (zooms * max(1, len(nodes) / _PLAIN_NODES) ** 0.3).round(3)
