@@ -28,12 +28,11 @@ from core.analyses.overview.overview import EXPLORE, Overview, OverviewParams
 from core.analyses.prediction.applying import NewPredictions
 from core.analyses.prediction.result import Prediction
 from core.analyses.simulation.series_trial import SeriesTrial
-from core.analyses.simulation.study import NO_STUDY
 from core.analyses.simulation.trial import TRIAL, Trial, TrialParams, score_consensus
 from core.analyses.state_types.classify import Classification
 from core.analyses.state_types.training import Training
 from core.analyses.time_series.analysis import Dynamics
-from core.base.dataset import Dataset
+from core.base.dataset import NO_STUDY, Dataset
 from core.base.errors import InputError
 from core.projects.archive import replay_project
 from core.projects.bundles import bundle_of

@@ -19,7 +19,7 @@ from core.analyses.prediction.applying import ApplyParams
 from core.analyses.prediction.settings import PredictParams
 from core.analyses.simulation.series_trial import SeriesTrialParams
 from core.analyses.simulation.trial import TrialParams
-from core.analyses.state_types.settings import ClassifyParams, Doubt, TrainParams
+from core.analyses.state_types.settings import AmbiguityParams, ClassifyParams, TrainParams
 from core.analyses.time_series.methods import METHODS as SERIES_METHODS
 from core.analyses.time_series.settings import DynamicsParams
 from core.base.errors import InputError
@@ -121,7 +121,7 @@ def _parse(argv: list[str]) -> Namespace:
 
     classify = command("cst classify", handlers.classify, actions)
     flags.add_model(classify, "A model, or a table of centroids.")
-    flags.add_options(classify, Doubt)
+    flags.add_options(classify, AmbiguityParams)
     flags.add_analysis(classify, ClassifyParams)
 
     predict = command("predict", handlers.predict)

@@ -17,7 +17,7 @@ from core.analyses.prediction.applying import ApplyParams
 from core.analyses.prediction.settings import PredictParams
 from core.analyses.simulation.series_trial import SeriesTrialParams
 from core.analyses.simulation.trial import TrialParams
-from core.analyses.state_types.settings import ClassifyParams, Doubt, TrainParams
+from core.analyses.state_types.settings import AmbiguityParams, ClassifyParams, TrainParams
 from core.analyses.time_series.settings import DynamicsParams
 from core.base.dataset import Dataset
 from core.base.errors import counted
@@ -125,7 +125,7 @@ def classify(args: Namespace) -> None:
     """Give each sample a community state type."""
     model = state_types.load_model(args.model)
     dataset = _study(args)
-    settings = flags.given(args, ClassifyParams) | flags.given(args, Doubt)
+    settings = flags.given(args, ClassifyParams) | flags.given(args, AmbiguityParams)
     result = state_types.classify(dataset, model=model, mapping=args.edited, **settings)
     _finish(result, args, result.summary, args.model)
 

@@ -7,14 +7,15 @@ from typing import Any
 
 from core.analyses.state_types import classify as engine
 from core.analyses.state_types.classify import Classification
-from core.analyses.state_types.given_files import open_model, read_mapping
+from core.analyses.state_types.given_files import open_model
 from core.analyses.state_types.model import Model
 from core.analyses.state_types.plan import with_parts
-from core.analyses.state_types.settings import ClassifyParams, Doubt, TrainParams
+from core.analyses.state_types.settings import AmbiguityParams, ClassifyParams, TrainParams
 from core.analyses.state_types.training import TRAIN, Training, taxa_in_common
 from core.analyses.state_types.valencia import Centroids
 from core.base.dataset import Dataset
 from core.base.errors import InputError
+from core.models.mapping import read_mapping
 from core.runtime.runner import run
 from taxaloom.reading import File, dataset_from
 from taxaloom.running import running_keywords
@@ -72,7 +73,7 @@ def classify(
         mapping: The model's taxon for any of the study's ("" for none), or an edited mapping.csv.
         settings: `ambiguous_below`, `classifier`, and the filters other than prevalence.
     """
-    limits = Doubt.taken_from(settings)
+    limits = AmbiguityParams.taken_from(settings)
     if isinstance(model, Training):
         model = model.model
     elif not isinstance(model, Model | Centroids):

@@ -3,11 +3,10 @@
 from typing import Any
 
 from core.analyses.simulation.series_trial import SERIES_TRIAL, SeriesTrial, SeriesTrialParams
-from core.analyses.simulation.study import NO_STUDY
 from core.analyses.state_types.classify import Classification
 from core.analyses.time_series.analysis import DYNAMICS, Dynamics
 from core.analyses.time_series.settings import DynamicsParams
-from core.base.dataset import Dataset
+from core.base.dataset import NO_STUDY, Dataset
 from core.runtime.runner import run
 from taxaloom.reading import File, dataset_from
 from taxaloom.running import as_lists, method_names, running_keywords

@@ -210,3 +210,14 @@ class Dataset:
     def noting(self, *notes: str) -> Self:
         """Add sentences to the account of what was done."""
         return replace(self, notes=(*self.notes, *notes))
+
+
+NO_STUDY = Dataset(
+    np.empty((0, 0)),
+    pd.DataFrame(),
+    pd.DataFrame(),
+    "counts",
+    (),
+    np.empty(0, int),
+    np.empty((0, 1)),
+)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from types import NoneType, UnionType
-from typing import Any, Literal, Self, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from core.base.errors import InputError, listing, quote
 
@@ -89,3 +89,14 @@ class Params(BaseModel):
                 )
             )
         return options
+
+
+Fdr = Annotated[
+    float,
+    Field(
+        gt=0,
+        lt=1,
+        title="False discovery rate",
+        description="The share of the edges that may be chance.",
+    ),
+]

@@ -98,3 +98,7 @@ def _numbering_caution(
         f"Taxa were matched by numbers such as {quote(numbered[0])}, which mean the same only "
         "within one run of a pipeline. Across runs, give both studies their taxonomy.",
     )
+
+
+def taxonomy_frame(taxa: dict[str, list[str]], ranks: list[str]) -> pd.DataFrame:
+    return pd.DataFrame([*taxa.values()], pd.Index([*taxa], name="taxon"), ranks)

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import Field, fields, is_dataclass
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,6 +20,7 @@ _USES = {
     ),
     OUTCOME_MODEL: "It is a model of an outcome. Use it on the Predict page, or with `apply`.",
 }
+STORED_AS = "stored as"  # in a field's metadata: its name in files, where that differs
 Arrays = dict[str, NDArray[Any]]
 R = TypeVar("R")
 
@@ -73,3 +75,19 @@ def _checksum(arrays: Arrays) -> NDArray[np.uint8]:
     for key in sorted(arrays):
         digest.update(arrays[key].tobytes())
     return np.frombuffer(digest.digest(), np.uint8)
+
+
+def stored_name(field: Field[Any]) -> str:
+    return field.metadata.get(STORED_AS, field.name)
+
+
+def flattened(value: Any, path: str) -> Iterator[tuple[str, Any]]:
+    """Yield each array in some dataclasses under its path, such as `parts.0.trees.left`."""
+    if is_dataclass(value):
+        for field in fields(value):
+            yield from flattened(getattr(value, field.name), f"{path}.{stored_name(field)}")
+    elif isinstance(value, tuple):
+        for number, item in enumerate(value):
+            yield from flattened(item, f"{path}.{number}")
+    elif isinstance(value, np.ndarray | np.generic):
+        yield path, value

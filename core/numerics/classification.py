@@ -42,7 +42,7 @@ def calibration_error(probabilities: Floats, true: Ints) -> float:
     return float(np.abs(gaps).sum() / len(true))
 
 
-def fit_sharpness(scores: Floats, true: Ints) -> float:
+def fit_inverse_temperature(scores: Floats, true: Ints) -> float:
     """Find the factor on the scores whose softmax best predicts held-out classes.
 
     This is temperature scaling (Guo et al. 2017). As in Platt's method, one sample's worth of doubt
@@ -50,8 +50,8 @@ def fit_sharpness(scores: Floats, true: Ints) -> float:
     """
     from scipy.optimize import minimize_scalar  # slow to import
 
-    doubt = 1 / (len(true) + 1)
-    targets = np.eye(scores.shape[1])[true] * (1 - doubt) + doubt / scores.shape[1]
+    smoothing = 1 / (len(true) + 1)
+    targets = np.eye(scores.shape[1])[true] * (1 - smoothing) + smoothing / scores.shape[1]
 
     def loss(log_factor: float) -> float:
         return -float(np.sum(targets * log_softmax(scores * np.exp(log_factor), axis=1)))

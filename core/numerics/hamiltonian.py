@@ -25,7 +25,7 @@ def sample(
     *,
     iterations: int,
     kept: int,
-    leaps: int,
+    leapfrog_steps: int,
     report: Callable[[float], None] = lambda _fraction: None,
 ) -> Chains:
     """Sample in proportion to exp(−energy), where `energy` maps chains × parameters to chains.
@@ -52,8 +52,8 @@ def sample(
         momentum = torch.randn(start.shape, generator=generator, device=start.device)
         before = height + momentum.square().sum(dim=1) / 2
         moved, new_gradient = position, gradient
-        for leap in range(leaps):
-            momentum.addcmul_(step, new_gradient, value=-1 if leap else -0.5)
+        for number in range(leapfrog_steps):
+            momentum.addcmul_(step, new_gradient, value=-1 if number else -0.5)
             moved = moved.addcmul(step, momentum)
             new_height, new_gradient = slope(moved)
         momentum.addcmul_(step, new_gradient, value=-0.5)

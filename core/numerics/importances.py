@@ -52,7 +52,7 @@ class BoostingImportance:
 
     def _regrow(self, first: int, kept: Ints) -> None:
         columns, start = self._columns[kept], self._scores[first]
-        weights, growth = np.ones((TREES - first, len(start))), Growth(len(kept), depth=3)
+        weights, growth = np.ones((TREES - first, len(start))), Growth(len(kept), max_depth=3)
         trees = boost(columns, self._targets, weights, start, growth, self._rng, logistic=True)
         steps = trees.mean[trees.leaves(columns.values.T)]
         self._scores[first + 1 :] = start + steps.cumsum(axis=0, dtype=float)

@@ -57,12 +57,12 @@ def intraclass_correlation(left: Floats, groups: Ints, basis: Floats) -> float:
     return float(np.clip((ratio - 1) / (ratio - 1 + usual_size), 0, _MOST_LIKENESS))
 
 
-def whitened(values: Floats, groups: Ints, likeness: float) -> Floats:
+def whitened(values: Floats, groups: Ints, icc: float) -> Floats:
     """Shrink each group's mean, until rows that are so alike within a group become uncorrelated.
 
     Least squares on the result is generalised least squares with a random intercept.
     """
-    if not likeness:
+    if not icc:
         return values
-    shrinkage = 1 - (1 + np.bincount(groups) * likeness / (1 - likeness)) ** -0.5
+    shrinkage = 1 - (1 + np.bincount(groups) * icc / (1 - icc)) ** -0.5
     return values - (shrinkage[:, None] * group_means(values, groups))[groups]

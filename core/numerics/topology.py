@@ -120,3 +120,6 @@ def numbered_modules(
     for number, members in enumerate(sorted(modules, key=lambda m: (-len(m), min(m))), start=1):
         numbers[list(members)] = number
     return numbers, nx.community.modularity(graph, modules)
+
+
+CENTRALITY_TITLES = {name: name.capitalize() for name in CENTRALITIES} | {"pagerank": "PageRank"}

@@ -18,16 +18,16 @@ _trailing_zeros: Any = numbers.trailing_zeros
 
 
 class Growth(NamedTuple):
-    """How a tree grows. `tried` columns compete at each split, and sizes count distinct samples.
+    """How a tree grows. The names are scikit-learn's, and sizes count distinct samples.
 
     Without `entropy`, splits lower the squared error, which for 0/1 targets is Gini's impurity.
     Entropy needs 0/1 targets and whole weights.
     """
 
-    tried: int
-    least_leaf: int = 1
-    least_split: int = 2
-    depth: int = 90
+    max_features: int
+    min_samples_leaf: int = 1
+    min_samples_split: int = 2
+    max_depth: int = 90
     entropy: bool = False
 
 
@@ -47,7 +47,8 @@ def grow_trees(
     outputs, most = targets.shape[1], 0
     for weight in weights:
         most += 2 * min(
-            int(np.count_nonzero(weight)) // growth.least_leaf + 1, 2 ** min(growth.depth, 30)
+            int(np.count_nonzero(weight)) // growth.min_samples_leaf + 1,
+            2 ** min(growth.max_depth, 30),
         )
     roots = np.empty(len(weights), np.int32)
     left, column = np.full(most, NO_CHILD, np.int32), np.zeros(most, np.int32)
@@ -82,8 +83,8 @@ def grow_trees(
             cover[node] = total[1]
             for output in range(outputs):
                 mean[node, output] = total[2 + output] / total[1]
-            too_small = end - start < max(growth.least_split, 2 * growth.least_leaf)
-            if is_pure or too_small or depth == growth.depth:
+            too_small = end - start < max(growth.min_samples_split, 2 * growth.min_samples_leaf)
+            if is_pure or too_small or depth == growth.max_depth:
                 continue
             best, cut, gain[node] = _best_split(
                 bins, rows[start:end], sums, total, growth, candidates, rng, scratch, marks
@@ -113,13 +114,13 @@ def _best_split(
     """Return the best column or −1, the first bin of its right side, and the fall in impurity."""
     (histogram, below, x_log_x), (mask, higher) = scratch, marks
     best, cut, fall, width = -1, 0, 0.0, sums.shape[1]
-    mass, fewest, most = total[1], growth.least_leaf, total[0] - growth.least_leaf
+    mass, fewest, most = total[1], growth.min_samples_leaf, total[0] - growth.min_samples_leaf
     mean, parent = total[2] / mass, 0.0
     if growth.entropy:
         below[:] = 0
         parent = _entropy(0.0, 0.0, below, total, x_log_x)
     for drawn in range(len(candidates)):
-        if drawn >= growth.tried and best >= 0:
+        if drawn >= growth.max_features and best >= 0:
             break
         other = drawn + int(rng.random() * (len(candidates) - drawn))
         column = candidates[other]

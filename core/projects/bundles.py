@@ -16,6 +16,7 @@ from core.analyses.prediction.applying import NewPredictions
 from core.analyses.prediction.report import new_predictions_bundle, prediction_bundle
 from core.analyses.prediction.result import Prediction
 from core.analyses.simulation.report import simulation_bundle
+from core.analyses.simulation.series_report import series_trial_bundle
 from core.analyses.simulation.series_trial import SeriesTrial
 from core.analyses.simulation.trial import Trial
 from core.analyses.state_types.classification_report import classification_bundle
@@ -23,7 +24,7 @@ from core.analyses.state_types.classify import Classification
 from core.analyses.state_types.training import Training
 from core.analyses.state_types.training_report import model_bundle
 from core.analyses.time_series.analysis import Dynamics
-from core.analyses.time_series.report import dynamics_bundle, series_trial_bundle
+from core.analyses.time_series.report import dynamics_bundle
 from core.reporting.bundle import Bundle
 
 _BUNDLES: dict[type, Callable[[Any], Bundle]] = {

@@ -15,7 +15,7 @@ from core.base.errors import InputError
 from core.projects.state import STATE_FILE, Request, State
 from core.runtime.cache import forget
 from core.runtime.home import home_folder
-from core.runtime.sealing import seal, unseal
+from core.runtime.serialization import deserialize, serialize
 
 _TOKEN = re.compile(r"[\w-]{32}", re.ASCII)
 _DAY = 24 * 60 * 60
@@ -62,12 +62,12 @@ class Folder:
     def read_result(self, request: Request) -> Any:
         """Return the stored result, or None if it has to be computed again."""
         try:
-            return unseal(self._result(request).read_bytes())
+            return deserialize(self._result(request).read_bytes())
         except OSError:
             return None
 
     def write_result(self, request: Request, result: object) -> None:
-        self._write(self._result(request), seal(result))
+        self._write(self._result(request), serialize(result))
 
     def write(self, state: State, files: Mapping[str, Path | bytes]) -> None:
         """Store the files that a state needs, given by hash, and only then the state."""

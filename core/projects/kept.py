@@ -7,7 +7,7 @@ from core import __version__
 from core.projects.bundles import bundle_of
 from core.projects.folder import Folder
 from core.projects.state import Request
-from core.runtime.sealing import code_version
+from core.runtime.serialization import code_version
 
 
 def this_version() -> str:

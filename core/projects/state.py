@@ -13,12 +13,11 @@ from core.analyses.key_taxa.key_taxa import SELECT
 from core.analyses.networks.analysis import CONSENSUS
 from core.analyses.prediction.analysis import PREDICT
 from core.analyses.simulation.series_trial import SERIES_TRIAL
-from core.analyses.simulation.study import NO_STUDY
 from core.analyses.simulation.trial import TRIAL
 from core.analyses.state_types.training import TRAIN
 from core.analyses.time_series.analysis import DYNAMICS
 from core.base.analysis import Analysis
-from core.base.dataset import Dataset
+from core.base.dataset import NO_STUDY, Dataset
 from core.base.errors import InputError
 from core.base.params import Params
 from core.io.study import ReadParams, read_study

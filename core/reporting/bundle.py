@@ -189,3 +189,10 @@ def report_bytes(bundles: Sequence[Bundle]) -> bytes:
         plot_config=PLOT_CONFIG,
     )
     return page.encode()
+
+
+def tick_table(marks: pd.DataFrame) -> pd.DataFrame:
+    """List the taxa with any mark, those with the most first."""
+    marks = marks[marks.any(axis=1)].sort_index()
+    marks = marks.loc[marks.sum(axis=1).sort_values(ascending=False, kind="stable").index]
+    return marks.map(lambda mark: "✓" if mark else "").rename_axis("Taxon").reset_index()

@@ -14,7 +14,7 @@ from core.base.dataset import Dataset
 from core.base.params import Params
 from core.runtime.home import home_folder
 from core.runtime.host import GB, Host
-from core.runtime.sealing import code_version, seal, unseal
+from core.runtime.serialization import code_version, deserialize, serialize
 
 R = TypeVar("R")
 _log = logging.getLogger(__name__)
@@ -36,13 +36,13 @@ def cached(key: str, tag: str, compute: Callable[[], R]) -> R:
     stored = None
     with _surviving_faults(), _store() as store:
         stored = store.get(key, retry=True)
-    result: R | None = unseal(stored)
+    result: R | None = deserialize(stored)
     if result is None:
         if stored is not None:
             _log.warning("A cached result was damaged, so it is computed again.")
         result = compute()
         with _surviving_faults(), _store() as store:
-            store.set(key, seal(result), tag=tag, retry=True)
+            store.set(key, serialize(result), tag=tag, retry=True)
     return result
 
 

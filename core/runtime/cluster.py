@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from core.base.analysis import R
 from core.base.errors import InputError, quote
-from core.runtime.sealing import code_version
+from core.runtime.serialization import code_version
 
 _CONNECT_SECONDS, _POLL_SECONDS, _PATIENCE_SECONDS = 10, 0.1, 3
 _answered: set[str] = set()

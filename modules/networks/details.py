@@ -10,10 +10,9 @@ from shiny import Inputs, Outputs, Session, module, render, req, ui
 from core.analyses.networks.consensus import Consensus
 from core.analyses.networks.factor_nodes import MOST_LINKS, node_labels
 from core.analyses.networks.figures import pair_figure
-from core.analyses.networks.report import CENTRALITY_TITLES
 from core.analyses.networks.voters import voter_title
 from core.base.errors import counted, taxa_count
-from core.numerics.topology import CENTRALITIES
+from core.numerics.topology import CENTRALITIES, CENTRALITY_TITLES
 from modules.shared.network_canvas import MOST_NEIGHBOURS, detail_rows, most_linked, taxon_link
 from modules.shared.results import output_plot, render_plot
 

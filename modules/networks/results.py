@@ -9,7 +9,8 @@ from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 from core.analyses.networks import report as cards
 from core.analyses.networks.consensus import Consensus
 from core.analyses.networks.factor_nodes import node_labels, scene_with_factors
-from core.reporting.scene import MODULE, Scene, SizeBy, network_scene
+from core.analyses.networks.scene import network_scene
+from core.reporting.scene import MODULE, Scene, SizeBy
 from modules.networks.cut import cut_sliders
 from modules.networks.details import network_details_server, network_details_ui
 from modules.networks.unadjusted import unadjusted_switch

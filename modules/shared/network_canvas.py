@@ -8,8 +8,8 @@ from htmltools import Tag, TagChild, TagList, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 from shinywidgets import output_widget, render_widget
 
-from core.analyses.networks.figures import network_figure
 from core.base.errors import counted
+from core.reporting.network_figure import network_figure
 from core.reporting.scene import Scene
 from core.reporting.theme import POSITIVE
 from modules.shared.elements import sends

@@ -8,9 +8,9 @@ from shiny import Inputs, Outputs, Session, module, reactive, ui
 
 from core.analyses.simulation import report as cards
 from core.analyses.simulation.designs import DESIGNS
-from core.analyses.simulation.study import NO_STUDY, SimulationParams, study_size
+from core.analyses.simulation.study import SimulationParams, study_size
 from core.analyses.simulation.trial import Recovery, Trial, TrialParams, plan_trial, size_task
-from core.base.dataset import Dataset
+from core.base.dataset import NO_STUDY, Dataset
 from core.reporting.bundle import Section
 from modules.shared.elements import term
 from modules.shared.method_form import (

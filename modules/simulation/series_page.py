@@ -5,13 +5,12 @@ from functools import partial
 from htmltools import TagChild
 from shiny import Inputs, Outputs, Session, module
 
+from core.analyses.simulation import series_report as cards
 from core.analyses.simulation.series import SeriesParams
 from core.analyses.simulation.series_trial import SeriesTrialParams, trial_tasks
-from core.analyses.simulation.study import NO_STUDY
-from core.analyses.time_series import report as cards
 from core.analyses.time_series.methods import METHODS
 from core.analyses.time_series.settings import DEFAULT_METHODS
-from core.base.dataset import Dataset
+from core.base.dataset import NO_STUDY, Dataset
 from modules.shared.pages import Page
 from modules.shared.results import (
     WHOLE_RESULT,

@@ -10,7 +10,7 @@ from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
 from core.analyses.state_types import classification_report as cards
 from core.analyses.state_types.classify import Classification, classify
-from core.analyses.state_types.settings import ClassifyParams, Doubt
+from core.analyses.state_types.settings import AmbiguityParams, ClassifyParams
 from core.analyses.state_types.training import TRAIN, Training, training_tasks
 from core.base.dataset import Dataset
 from core.io.study import ReadParams, read_study
@@ -71,7 +71,7 @@ def new_samples_ui() -> TagChild:
         "Each sample's type",
         ui.output_data_frame("assignments"),
         tools=[
-            controls(Doubt)["ambiguous_below"],
+            controls(AmbiguityParams)["ambiguous_below"],
             menu("Download", *download_links(_FILES)),
         ],
     )
@@ -198,7 +198,7 @@ def new_samples_server(
         is_the_study = result is not None and reader.result() is None
         workspace.state_types.set(present(result).assignments["cst"] if is_the_study else None)
 
-    view, mistake = at_thresholds(job.result, Doubt)
+    view, mistake = at_thresholds(job.result, AmbiguityParams)
 
     @render.text
     def source() -> str:

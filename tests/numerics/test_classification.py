@@ -8,7 +8,7 @@ from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 from core.numerics.classification import (
     calibration_error,
     confusion_matrix,
-    fit_sharpness,
+    fit_inverse_temperature,
     measures,
 )
 
@@ -31,7 +31,7 @@ def test_overconfident_scores_are_softened_to_the_truth():
     rng = np.random.default_rng(0)
     honest = rng.normal(0, 2, (20_000, 4))
     true = (honest + rng.gumbel(size=honest.shape)).argmax(axis=1)
-    assert fit_sharpness(5 * honest, true) == pytest.approx(0.2, rel=0.03)
+    assert fit_inverse_temperature(5 * honest, true) == pytest.approx(0.2, rel=0.03)
     assert calibration_error(softmax(honest, axis=1), true) < 0.015
     assert calibration_error(softmax(5 * honest, axis=1), true) > 0.15
 
@@ -39,4 +39,4 @@ def test_overconfident_scores_are_softened_to_the_truth():
 def test_a_few_faultless_samples_do_not_bring_certainty():
     true = np.array([0, 1] * 4)
     scores = np.eye(2)[true]
-    assert 0.9 < softmax(scores * fit_sharpness(scores, true), axis=1).max() < 0.96
+    assert 0.9 < softmax(scores * fit_inverse_temperature(scores, true), axis=1).max() < 0.96

@@ -18,16 +18,16 @@ DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
 def test_scores_are_scikit_learns_on_the_resampled_rows(seed, size):
     rng = np.random.default_rng(seed)
     true, times = np.arange(40) % size, rng.integers(1, 4, 40)
-    beliefs = rng.integers(1, 4, (40, size)) + np.eye(size)[true]
-    beliefs /= beliefs.sum(axis=1, keepdims=True)
+    probabilities = rng.integers(1, 4, (40, size)) + np.eye(size)[true]
+    probabilities /= probabilities.sum(axis=1, keepdims=True)
     rows = np.repeat(np.arange(40), times)
-    y, p = true[rows], beliefs[rows]
+    y, p = true[rows], probabilities[rows]
     expected = [
         metrics.roc_auc_score(y, p if size > 2 else p[:, 1], multi_class="ovo"),
         metrics.f1_score(y, p.argmax(axis=1), average="weighted"),
         metrics.accuracy_score(y, p.argmax(axis=1)),
     ]
-    np.testing.assert_allclose(class_scores(true, beliefs, times[None] * 1.0)[:, 0], expected)
+    np.testing.assert_allclose(class_scores(true, probabilities, times[None] * 1.0)[:, 0], expected)
     y, p = rng.normal(size=(2, 40))
     expected = [
         score(y[rows], p[rows])
@@ -102,7 +102,7 @@ def test_the_sampler_recovers_the_posterior_of_a_linear_regression(device):
         torch.Generator(device).manual_seed(0),
         iterations=400,
         kept=400,
-        leaps=8,
+        leapfrog_steps=8,
     )
     whitened = (
         chains.draws.flatten(0, 1).numpy() - covariance @ values.T @ target

@@ -10,23 +10,23 @@ from core.numerics.multivariate_test import MultivariateTest, z_needed
 
 
 @given(st.integers(0, 10**6), st.floats(0.05, 0.9))
-def test_least_squares_on_whitened_rows_is_generalised_least_squares(seed, likeness):
+def test_least_squares_on_whitened_rows_is_generalised_least_squares(seed, icc):
     rng = np.random.default_rng(seed)
     groups = np.repeat(np.arange(8), rng.integers(1, 6, 8))
     x, y = rng.normal(size=(len(groups), 2)), rng.normal(size=(len(groups), 1))
-    covariance = likeness * (groups[:, None] == groups) + (1 - likeness) * np.eye(len(groups))
-    ours = np.linalg.lstsq(*(whitened(own, groups, likeness) for own in (x, y)))[0]
+    covariance = icc * (groups[:, None] == groups) + (1 - icc) * np.eye(len(groups))
+    ours = np.linalg.lstsq(*(whitened(own, groups, icc) for own in (x, y)))[0]
     assert ours.ravel() == pytest.approx(sm.GLS(y, x, covariance).fit().params, abs=1e-8)
 
 
-@pytest.mark.parametrize("likeness", [0, 0.3, 0.8])
-def test_the_intraclass_correlation_is_recovered(likeness):
+@pytest.mark.parametrize("icc", [0, 0.3, 0.8])
+def test_the_intraclass_correlation_is_recovered(icc):
     rng, groups = np.random.default_rng(0), np.repeat(np.arange(40), 4)
-    values = likeness**0.5 * rng.normal(size=(40, 80))[groups]
-    values += (1 - likeness) ** 0.5 * rng.normal(size=values.shape)
+    values = icc**0.5 * rng.normal(size=(40, 80))[groups]
+    values += (1 - icc) ** 0.5 * rng.normal(size=values.shape)
     basis = with_intercept(rng.normal(size=(160, 3)))
     found = intraclass_correlation(residuals(values, basis), groups, basis)
-    assert found == pytest.approx(likeness, abs=0.03)
+    assert found == pytest.approx(icc, abs=0.03)
 
 
 @pytest.mark.parametrize("visits", [1, 5])

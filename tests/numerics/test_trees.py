@@ -66,7 +66,7 @@ def test_a_tree_is_scikit_learns(entropy, n_classes):
     labels = (values[:, :n_classes] + rng.normal(size=(400, n_classes))).argmax(axis=1)
     weights = rng.integers(1, 40, 400)
     targets = np.eye(n_classes)[labels][:, n_classes == 2 :]
-    growth = Growth(6, least_leaf=15, least_split=40, depth=4, entropy=entropy)
+    growth = Growth(6, min_samples_leaf=15, min_samples_split=40, max_depth=4, entropy=entropy)
     ours = Trees.grown(RankedColumns.of(values), targets, weights[None], growth, rng)
     theirs = DecisionTreeClassifier(
         criterion="entropy" if entropy else "gini",
@@ -86,7 +86,7 @@ def test_more_values_than_bins_still_find_the_step():
         RankedColumns.of(values),
         (values > 0.3) * 1.0,
         np.ones((1, 5000)),
-        Growth(1, depth=1),
+        Growth(1, max_depth=1),
         np.random.default_rng(0),
     )
     assert tree.threshold[0] == pytest.approx(0.3, abs=0.002)

@@ -9,7 +9,7 @@ from core.base.analysis import Analysis
 from core.base.params import Params
 from core.runtime import cache
 from core.runtime.runner import run
-from core.runtime.sealing import seal, unseal
+from core.runtime.serialization import deserialize, serialize
 
 
 class Settings(Params):
@@ -80,4 +80,4 @@ def test_a_result_can_be_looked_at_while_it_is_being_stored():
     visitor = Visitor()
     visitor.result = Result([visitor])
     visitor.result.__dict__["seen"] = True
-    assert vars(unseal(seal(visitor.result))) == {"parts": ["shown"]}
+    assert vars(deserialize(serialize(visitor.result))) == {"parts": ["shown"]}

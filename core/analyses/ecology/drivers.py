@@ -127,7 +127,7 @@ class _Forests:
     ) -> HeldOutForest:
         """Small leaves would fit noise, and credit it to whichever property has most values."""
         inputs = np.hstack([*(self.inputs[name] for name in names), *copies])
-        growth = Growth(max(1, inputs.shape[1] // 3), least_leaf=2 + len(inputs) // 25)
+        growth = Growth(max(1, inputs.shape[1] // 3), min_samples_leaf=2 + len(inputs) // 25)
         count = _TREES_A_SHUFFLE if copies else _TREES
         return HeldOutForest.grown(inputs, places, self.subjects, rng, count, growth)
 

@@ -60,7 +60,7 @@ def best_tsne(
     usual = {
         max(2, round(share * min(size, _HIGHEST_PERPLEXITY / 0.9))) for share in _PERPLEXITY_SHARES
     }
-    tried = [min(perplexity, size - 1)] if perplexity else sorted(usual)
+    perplexities = [min(perplexity, size - 1)] if perplexity else sorted(usual)
 
     def embed(perplexity: float) -> Embedding:
         method = "exact" if size <= 200 else "barnes_hut"
@@ -80,7 +80,8 @@ def best_tsne(
         )
 
     best, chosen = max(
-        zip(context.map(embed, tried), tried, strict=True), key=lambda found: found[0].explained[0]
+        zip(context.map(embed, perplexities), perplexities, strict=True),
+        key=lambda found: found[0].explained[0],
     )
     low, span = best.coordinates.min(axis=0), np.maximum(np.ptp(best.coordinates, axis=0), 1e-12)
     return Embedding(

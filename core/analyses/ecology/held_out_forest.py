@@ -34,8 +34,11 @@ class HeldOutForest:
         growth: Growth | None = None,
     ) -> Self:
         """By default a split tries every column, as in the paper, or a third if they are many."""
-        draws, tried = bootstrap(subjects, count, rng), max(_FEW_COLUMNS, values.shape[1] // 3)
-        growth = growth or Growth(tried, least_leaf=1 + len(values) // 200)
+        draws, max_features = (
+            bootstrap(subjects, count, rng),
+            max(_FEW_COLUMNS, values.shape[1] // 3),
+        )
+        growth = growth or Growth(max_features, min_samples_leaf=1 + len(values) // 200)
         trees = Trees.grown(RankedColumns.of(values), targets, draws, growth, rng)
         return cls(values, targets, trees, draws == 0)
 

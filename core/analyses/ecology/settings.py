@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from core.analyses.networks.method import Fdr
+from core.base.params import Fdr
 from core.study.design.settings import GroupParams
 
 MostTaxa = Annotated[

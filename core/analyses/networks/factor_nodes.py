@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from core.analyses.networks.consensus import Consensus
+from core.analyses.networks.scene import network_scene
 from core.numerics.layout import NODE_GAP
-from core.reporting.scene import MODULE, Scene, SizeBy, network_scene
+from core.reporting.scene import MODULE, Scene, SizeBy
 from core.reporting.theme import INK
 
 MOST_LINKS = 15

@@ -54,10 +54,10 @@ class Factors:
             now = min(rest, float(residuals(left, basis).var(axis=0).mean() / freedom))
             rows[name], rest = ("recorded", rest - now), now
         if self.design.has_repeats:
-            rows[self._subjects] = ("subject", rest * self.removal.likeness)
+            rows[self._subjects] = ("subject", rest * self.removal.icc)
         shares = np.square(self.loadings).mean(axis=1) * (1 - (1 - self.removal.strengths) ** 2)
         for name, share in zip(self.unrecorded_names, shares, strict=True):
-            rows[name] = ("unrecorded", rest * (1 - self.removal.likeness) * share)
+            rows[name] = ("unrecorded", rest * (1 - self.removal.icc) * share)
         names = pd.Index(list(rows), name="factor", dtype=str)
         return pd.DataFrame(list(rows.values()), names, ["kind", "explained"])
 
@@ -81,7 +81,7 @@ class Factors:
         for name, terms in self.design.factors.items():
             basis = np.hstack([basis, orthonormal(terms, basis)])
             steps[name] = residuals(pair, basis)
-        if removal.likeness:
+        if removal.icc:
             steps[self._subjects] = residuals(removal.whitened(pair), removal.basis)
         if len(removal.strengths):
             steps["unrecorded factors"] = removal(pair)

@@ -14,15 +14,6 @@ Preset = Literal["recommended", "published"]
 Family = Literal[
     "information", "log-ratio", "sparse graph", "rank graph", "correlation", "presence"
 ]
-Fdr = Annotated[
-    float,
-    Field(
-        gt=0,
-        lt=1,
-        title="False discovery rate",
-        description="The share of the edges that may be chance.",
-    ),
-]
 Pseudocount = Annotated[
     float, Field(gt=0, title="Pseudocount", description="Added to every count before taking logs.")
 ]

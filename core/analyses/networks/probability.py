@@ -58,7 +58,7 @@ def edge_features(
         "taxa": np.log(size),
         "mean degree": np.log(graph.sum() / size + 0.01),
         "excess of strong pairs": np.log(_excess(standard_errors.to_numpy(), size) + 0.01),
-        "likeness within subjects": removal.likeness,
+        "likeness within subjects": removal.icc,
         "unrecorded factors": min(len(removal.strengths), 1),
     }
     verdicts: dict[str, list[Floats]] = {family: [] for family in get_args(Family)}

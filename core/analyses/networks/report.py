@@ -10,19 +10,19 @@ import pandas as pd
 
 from core.analyses.networks.consensus import Consensus
 from core.analyses.networks.factor_nodes import scene_with_factors
-from core.analyses.networks.figures import network_figure, overlap_figure, stability_figure
+from core.analyses.networks.figures import overlap_figure, stability_figure
 from core.analyses.networks.methods import METHODS
+from core.analyses.networks.methods_text import network_text
 from core.analyses.networks.plan import ConsensusParams, NetworkParams, method_settings
 from core.analyses.networks.stability import SHARE
 from core.analyses.networks.voters import voter_title
 from core.base.errors import counted, listing
 from core.io.export import csv_bytes
-from core.numerics.topology import CENTRALITIES
-from core.reporting import methods_text
-from core.reporting.bundle import Bundle, Section, formatted, record_of
+from core.numerics.topology import CENTRALITY_TITLES
+from core.reporting.bundle import Bundle, Section, formatted, record_of, tick_table
+from core.reporting.network_figure import network_figure
 from core.reporting.recipe import Recipe, changed
 
-CENTRALITY_TITLES = {name: name.capitalize() for name in CENTRALITIES} | {"pagerank": "PageRank"}
 _KINDS = {"recorded": "Column", "subject": "Subject", "unrecorded": "Found in the table"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TOPOLOGY_FORMATS = {
@@ -69,7 +69,7 @@ def network_bundle(result: Consensus) -> Bundle:
             central_section(result),
             methods_section(result),
         ],
-        methods=methods_text.network_text(result),
+        methods=network_text(result),
         recipe=Recipe("network", result.dataset, keywords, view),
         record=record_of(
             "network",
@@ -103,13 +103,6 @@ def network_settings(result: Consensus) -> dict[str, Any]:
         | asdict(result.cut)
         | by_method
     )
-
-
-def tick_table(marks: pd.DataFrame) -> pd.DataFrame:
-    """List the taxa with any mark, those with the most first."""
-    marks = marks[marks.any(axis=1)].sort_index()
-    marks = marks.loc[marks.sum(axis=1).sort_values(ascending=False, kind="stable").index]
-    return marks.map(lambda mark: "✓" if mark else "").rename_axis("Taxon").reset_index()
 
 
 def design_section(result: Consensus) -> Section:

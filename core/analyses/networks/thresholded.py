@@ -7,12 +7,11 @@ import numpy as np
 from pydantic import Field
 from scipy.special import betainc
 
-from core.analyses.networks.method import Fdr
 from core.base.analysis import Context
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.network import Network
-from core.base.params import Params
+from core.base.params import Fdr, Params
 from core.numerics.false_discovery import discovery_cut
 from core.numerics.normal_scores import normal_scores, scaled_reads
 from core.numerics.random_matrix import random_matrix_threshold

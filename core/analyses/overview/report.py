@@ -3,8 +3,10 @@
 from core.analyses.overview import figures as plots
 from core.analyses.overview.ordination import Ordination
 from core.analyses.overview.overview import Overview
-from core.reporting import methods_text
+from core.analyses.overview.permanova import PERMUTATIONS
+from core.base.errors import listing, quote
 from core.reporting.bundle import Bundle, Section, tables_bundle
+from core.reporting.methods_text import table_sentence, thinning_sentence
 
 
 def overview_bundle(overview: Overview) -> Bundle:
@@ -30,7 +32,7 @@ def overview_bundle(overview: Overview) -> Bundle:
             *([ordination_section(overview, ordination)] if ordination else []),
         ]
 
-    methods = methods_text.overview_text(overview)
+    methods = overview_text(overview)
     return tables_bundle("Overview of the study", "explore", overview, tables, sections, methods)
 
 
@@ -55,3 +57,22 @@ def ordination_section(overview: Overview, ordination: Ordination) -> Section:
     figure = plots.ordination_figure(overview, ordination)
     text = " ".join(filter(None, [overview.refusal, ordination.summary]))
     return Section("Similarity between samples", text, figure)
+
+
+def overview_text(overview: Overview) -> str:
+    ordination = overview.ordination
+    text = (
+        f"{table_sentence(overview.compared, overview.params)} Alpha diversity was measured "
+        f"without {'further ' * bool(thinning_sentence(overview.compared))}rarefying."
+    )
+    if ordination:
+        text += " Samples were ordinated by PCoA of Bray–Curtis distances between their shares."
+    if ordination and ordination.permanova:
+        text += (
+            f" The effect of {quote(ordination.permanova.outcome)} was tested by PERMANOVA "
+            f"(Anderson 2001, Austral Ecol. 26:32) with {PERMUTATIONS} permutations"
+            + " that kept each subject's samples together" * overview.design.has_repeats
+            + f", after {listing(overview.design.factors, 20)}" * bool(overview.design.factors)
+            + "."
+        )
+    return text

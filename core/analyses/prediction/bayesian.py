@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtri, softmax
 
 from core.analyses.prediction.learners import Fit, plain_forest
-from core.analyses.prediction.parts import Bayesian, Evening
+from core.analyses.prediction.parts import AsinhScaler, Bayesian
 from core.analyses.prediction.rows import Rows
 from core.analyses.prediction.settings import Pipeline
 from core.base.analysis import Context
@@ -55,13 +55,13 @@ def _fit_batch(
     from core.analyses.prediction.posterior import Posterior
 
     reads = [_screened(rows, MOST_INPUTS[pipeline.network], context.rng) for rows in folds]
-    evenings = [
-        Evening.learned(rows.values[rows.is_real][:, read])
+    scalers = [
+        AsinhScaler.learned(rows.values[rows.is_real][:, read])
         for rows, read in zip(folds, reads, strict=True)
     ]
     even = [
-        replace(rows, values=evening(rows.values[:, read]))
-        for rows, read, evening in zip(folds, reads, evenings, strict=True)
+        replace(rows, values=scaler(rows.values[:, read]))
+        for rows, read, scaler in zip(folds, reads, scalers, strict=True)
     ]
     hidden = (
         [_UNITS] if pipeline.network == "small" else [_PAPER_WIDTH * len(reads[0])] * _PAPER_LAYERS
@@ -75,7 +75,7 @@ def _fit_batch(
         posterior = Posterior(even, hidden, CHAINS, device)
         chains = posterior.sampled(seed, pipeline.iterations, _KEPT[pipeline.network], report)
         found = []
-        for fold, (read, evening) in enumerate(zip(reads, evenings, strict=True)):
+        for fold, (read, scaler) in enumerate(zip(reads, scalers, strict=True)):
             own = slice(fold * CHAINS, (fold + 1) * CHAINS)
             pairs, relevance, noise = posterior.network(
                 chains.draws[:, own].transpose(0, 1).flatten(0, 1)
@@ -84,7 +84,7 @@ def _fit_batch(
             layers[0] = layers[0][:, : 1 + len(read)]
             part = Bayesian(
                 read,
-                evening,
+                scaler,
                 tuple(layers),
                 relevance[:, : len(read)].numpy(),
                 noise.flatten().numpy(),

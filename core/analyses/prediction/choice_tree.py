@@ -47,7 +47,7 @@ def choice_tree(factors: pd.DataFrame, scores: Floats) -> Choice:
         (str(name), value) for name, column in factors.items() for value in column.unique().tolist()
     ]
     marks = np.column_stack([factors[name] == value for name, value in levels])
-    growth, rng = Growth(len(levels), depth=DEPTH), np.random.default_rng(0)
+    growth, rng = Growth(len(levels), max_depth=DEPTH), np.random.default_rng(0)
     tree = Trees.grown(
         RankedColumns.of(marks * 1.0), scores[:, None], np.ones((1, len(scores))), growth, rng
     )

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from core.analyses.prediction.parts import Boosted, Evening, Forest, Linear, Part, linked
+from core.analyses.prediction.parts import AsinhScaler, Boosted, Forest, Linear, Part, linked
 from core.analyses.prediction.rows import Rows
 from core.analyses.prediction.settings import ModelName
 from core.base.arrays import Floats
@@ -49,10 +49,14 @@ def grid_forest(rows: Rows, rng: np.random.Generator) -> Fit:
     columns, (fewer, more) = RankedColumns.of(rows.values), GRID["trees"]
     draws = bootstrap(rows.subjects, more, rng)
     weights = draws * np.ceil(_WEIGHT_STEPS * rows.weights)
-    tried = max(1, int(len(columns) ** 0.5) if rows.n_classes else len(columns) // 3)
+    max_features = max(1, int(len(columns) ** 0.5) if rows.n_classes else len(columns) // 3)
     grid = dict.fromkeys(
         Growth(
-            tried, leaf, max(split, 2 * leaf), max(GRID["depth"]), bool(entropy and rows.n_classes)
+            max_features,
+            leaf,
+            max(split, 2 * leaf),
+            max(GRID["depth"]),
+            bool(entropy and rows.n_classes),
         )
         for leaf, split, entropy in product(GRID["leaf"], GRID["split"], GRID["entropy"])
     )
@@ -71,8 +75,8 @@ def grid_forest(rows: Rows, rng: np.random.Generator) -> Fit:
     _, growth, trees, held_out = min(best, judged(larger, best[1]), key=lambda found: found[0])
     rule = "entropy" if growth.entropy else "Gini" if rows.n_classes else "squared error"
     choice = (
-        f"a forest of {len(trees.roots)} trees ({rule}, splits of {growth.least_split}, "
-        f"leaves of {growth.least_leaf})"
+        f"a forest of {len(trees.roots)} trees ({rule}, splits of {growth.min_samples_split}, "
+        f"leaves of {growth.min_samples_leaf})"
     )
     return Fit((Forest(trees),), (1.0,), held_out, choice)
 
@@ -80,8 +84,10 @@ def grid_forest(rows: Rows, rng: np.random.Generator) -> Fit:
 def plain_forest(rows: Rows, rng: np.random.Generator, count: int = _BLEND_TREES) -> Fit:
     """Grow one untuned forest. Markers are few in a wide table, so a split tries a tenth of it."""
     columns, draws = RankedColumns.of(rows.values), bootstrap(rows.subjects, count, rng)
-    tried = max(int(len(columns) ** 0.5), len(columns) // (10 if rows.n_classes else 3))
-    trees = Trees.grown(columns, rows.targets, draws * rows.weights, Growth(tried, 3, 8), rng)
+    max_features = max(int(len(columns) ** 0.5), len(columns) // (10 if rows.n_classes else 3))
+    trees = Trees.grown(
+        columns, rows.targets, draws * rows.weights, Growth(max_features, 3, 8), rng
+    )
     return Fit(
         (Forest(trees),),
         (1.0,),
@@ -98,7 +104,7 @@ def boosting(rows: Rows, rng: np.random.Generator) -> Fit:
     def grown(train: Rows, rounds: int) -> Trees:
         weights = (rng.random((rounds, len(train.outcome))) < 0.6) * train.weights + 0
         weights[~weights.any(axis=1)] = train.weights
-        growth = Growth(max(1, train.values.shape[1] // 4), least_leaf=3, depth=3)
+        growth = Growth(max(1, train.values.shape[1] // 4), min_samples_leaf=3, max_depth=3)
         columns = RankedColumns.of(train.values)
         return boost(
             columns,
@@ -128,10 +134,12 @@ def boosting(rows: Rows, rng: np.random.Generator) -> Fit:
 
 def linear(rows: Rows, rng: np.random.Generator) -> Fit:
     """Fit an elastic net, each class against the rest, at the penalty that held-out rows prefer."""
-    is_number, evening = not rows.n_classes, Evening.learned(rows.values[rows.is_real])
-    even = replace(rows, values=evening(rows.values))
-    residuals = (even.targets - even.weights @ even.targets / len(even.weights)).T * even.weights
-    penalties = penalty_path(even.values, residuals, _MIX, _PENALTIES)
+    is_number, scaler = not rows.n_classes, AsinhScaler.learned(rows.values[rows.is_real])
+    scaled = replace(rows, values=scaler(rows.values))
+    residuals = (
+        scaled.targets - scaled.weights @ scaled.targets / len(scaled.weights)
+    ).T * scaled.weights
+    penalties = penalty_path(scaled.values, residuals, _MIX, _PENALTIES)
 
     def path(train: Rows, steps: int) -> Floats:
         family = GAUSSIAN if is_number else BINOMIAL
@@ -153,11 +161,11 @@ def linear(rows: Rows, rng: np.random.Generator) -> Fit:
         fits = path(train, _PENALTIES)
         return linked(fits[:, :1] + values @ fits[:, 1:], is_number)
 
-    held_out = even.held_out(by_penalty, rng)
+    held_out = scaled.held_out(by_penalty, rng)
     best = int(rows.loss(held_out).argmin())
-    coefficients = path(even, best + 1)[-1]
+    coefficients = path(scaled, best + 1)[-1]
     choice = f"a linear model of {np.count_nonzero(coefficients[1:].any(axis=1)):,} inputs"
-    return Fit((Linear(evening, coefficients),), (1.0,), held_out[best], choice)
+    return Fit((Linear(scaler, coefficients),), (1.0,), held_out[best], choice)
 
 
 def blend(rows: Rows, rng: np.random.Generator) -> Fit:

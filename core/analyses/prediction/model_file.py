@@ -1,7 +1,6 @@
 """An outcome model's file: each array under the path of its field, such as `parts.0.trees.left`."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
@@ -13,7 +12,7 @@ from core.analyses.prediction.outcome_model import About, OutcomeModel
 from core.analyses.prediction.parts import Boosted, Forest, Part
 from core.analyses.prediction.predictor import Predictor
 from core.io.files import load_bytes, naming
-from core.models.model_file import OUTCOME_MODEL, Arrays, packed, unpacked
+from core.models.model_file import OUTCOME_MODEL, Arrays, flattened, packed, stored_name, unpacked
 from core.numerics.trees import are_sound
 from core.study.columns import Levels
 
@@ -24,7 +23,7 @@ _KINDS = {kind.__name__: kind for kind in get_args(Part)}
 
 def model_bytes(model: OutcomeModel) -> bytes:
     kinds = [type(part).__name__ for part in model.predictor.parts]
-    arrays = dict(_flattened(model.predictor, "predictor"), mean_shares=model.mean_shares)
+    arrays = dict(flattened(model.predictor, "predictor"), mean_shares=model.mean_shares)
     return packed(
         OUTCOME_MODEL, VERSION, model.about.model_dump(mode="json") | {"parts": kinds}, arrays
     )
@@ -38,29 +37,14 @@ def open_model(name: str, file: Path | bytes) -> OutcomeModel:
     return model.read_from({name: hashlib.sha256(content).hexdigest()})
 
 
-def _flattened(value: Any, path: str) -> Iterator[tuple[str, Any]]:
-    if is_dataclass(value):
-        for field in fields(value):
-            yield from _flattened(getattr(value, field.name), f"{path}.{field.name}")
-    elif isinstance(value, tuple):
-        for number, item in enumerate(value):
-            yield from _flattened(item, f"{path}.{number}")
-    elif isinstance(value, np.ndarray):
-        yield path, value
-
-
 def _model(description: dict[str, Any], arrays: Arrays) -> OutcomeModel:
     about, kinds = About.model_validate(description), iter(description["parts"])
 
     def built(kind: Any, path: str) -> Any:
         kind = _KINDS[next(kinds, "")] if kind == Part else kind
         if isinstance(kind, type) and is_dataclass(kind):
-            return kind(
-                **{
-                    name: built(hint, f"{path}.{name}")
-                    for name, hint in get_type_hints(kind).items()
-                }
-            )
+            hints = get_type_hints(kind)
+            return kind(*(built(hints[f.name], f"{path}.{stored_name(f)}") for f in fields(kind)))
         if get_origin(kind) is tuple:
             stems = (f"{path}.{number}" for number in range(_MOST_ITEMS))
             numbers = [

@@ -12,10 +12,10 @@ from core.analyses.prediction.plan import AS_GIVEN, Candidate
 from core.analyses.prediction.predictor import Predictor
 from core.analyses.prediction.settings import Pipeline, PredictParams
 from core.analyses.prediction.target import Target
-from core.analyses.state_types.model import taxonomy_frame
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.models.composition import composition
+from core.models.matched_study import taxonomy_frame
 from core.study.columns import Levels
 from core.study.ranks import table_named
 

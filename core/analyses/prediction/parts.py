@@ -4,20 +4,21 @@ Each gives rows × outputs: probabilities of the classes (of two, the second), o
 number.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 from scipy.special import expit, softmax
 
 from core.base.arrays import Floats, Ints
+from core.models.model_file import STORED_AS
 from core.numerics.trees import Trees
 
 _FURTHEST = 6
 
 
 @dataclass(frozen=True)
-class Evening:
+class AsinhScaler:
     """Puts skewed inputs on one even scale for the smooth models: a soft log, then z-scores."""
 
     typical: Floats
@@ -69,13 +70,11 @@ class Boosted:
 class Linear:
     """`coefficients` is (1 + inputs) × outputs, the intercepts first."""
 
-    evening: Evening
+    scaler: AsinhScaler = field(metadata={STORED_AS: "evening"})
     coefficients: Floats
 
     def outputs(self, values: Floats, is_number: bool) -> Floats:
-        return linked(
-            self.coefficients[0] + self.evening(values) @ self.coefficients[1:], is_number
-        )
+        return linked(self.coefficients[0] + self.scaler(values) @ self.coefficients[1:], is_number)
 
     def importance(self, size: int) -> Floats:
         return np.abs(self.coefficients[1:]).sum(axis=1)
@@ -93,14 +92,14 @@ class Bayesian:
     """
 
     read: Ints
-    evening: Evening
+    scaler: AsinhScaler = field(metadata={STORED_AS: "evening"})
     layers: tuple[Floats, ...]
     relevance: Floats
     noise: Floats
 
     def scores(self, values: Floats) -> Floats:
         """Return draws × rows × outputs, before they become probabilities."""
-        units = self.evening(values[:, self.read]).astype(np.float32)
+        units = self.scaler(values[:, self.read]).astype(np.float32)
         scores = []
         for layers in zip(*self.layers, strict=True):
             signal = units

@@ -65,8 +65,10 @@ class Plan:
     @property
     def description(self) -> str:
         times = {1: "", 2: ", twice"}.get(self.repeats, f", {self.repeats} times")
-        tried = f" on each of {len(self.candidates)} combinations" * (len(self.candidates) > 1)
-        return f"{self.target.description} Uses {self.folds} folds{times}{tried}."
+        combinations = f" on each of {len(self.candidates)} combinations" * (
+            len(self.candidates) > 1
+        )
+        return f"{self.target.description} Uses {self.folds} folds{times}{combinations}."
 
 
 def plan_prediction(study: Dataset, params: PredictParams) -> Plan:

@@ -19,7 +19,7 @@ from core.numerics.hamiltonian import Chains, sample
 
 _INPUT_SHAPE, _LAYER_SHAPE, _NOISE_SHAPE = 2.0, 2.0, 1.0
 _OUTPUT_SCALE, _NOISE_SCALE = 2.0, 0.3
-_LEAPS = 32
+LEAPFROG_STEPS = 32
 
 
 class Posterior:
@@ -96,6 +96,6 @@ class Posterior:
             generator,
             iterations=iterations,
             kept=kept,
-            leaps=_LEAPS,
+            leapfrog_steps=LEAPFROG_STEPS,
             report=report,
         )

@@ -4,11 +4,23 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from core.analyses.networks.figures import line_through
 from core.analyses.networks.stability import CONSENSUS_NAME
+from core.analyses.simulation.series_trial import SeriesTrial
 from core.analyses.simulation.trial import FALSE, FOUND, MISSED, Recovery
+from core.analyses.time_series.analysis import Dynamics
+from core.analyses.time_series.arrows import between_taxa
 from core.base.arrays import Floats
-from core.reporting.theme import INK, LEGEND_ABOVE, MUTED, NEGATIVE, PALETTE, figure
+from core.reporting.network_figure import line_through
+from core.reporting.theme import (
+    ACCENT,
+    INK,
+    LEGEND_ABOVE,
+    MUTED,
+    NEGATIVE,
+    PALETTE,
+    axis,
+    figure,
+)
 
 _LINES = {
     MISSED: ("True, but missed", {"color": MUTED, "width": 1.5}),
@@ -58,4 +70,36 @@ def sample_size_figure(recovery: Recovery, own_size: int) -> go.Figure:
         xaxis={"title": {"text": "Samples"}, "type": "log", "tickvals": scores.index},
         yaxis={"title": {"text": "Score"}, "range": [0, 1.04], "tickformat": ".0%"},
         legend=LEGEND_ABOVE,
+    )
+
+
+def truth_figure(trial: SeriesTrial, found: Dynamics) -> go.Figure:
+    """Mark the true arrows, the found ones, and the false."""
+    taxa = np.array(trial.dataset.taxa)
+    real, reported = (trial.truth != 0) & between_taxa(len(taxa)), found.consensus.reported
+    kinds = (
+        ("Found", real & reported, ACCENT, "square"),
+        ("Missed", real & ~reported, MUTED, "square"),
+        ("False", reported & ~real, NEGATIVE, "x"),
+    )
+    traces = [
+        {
+            "x": taxa[np.nonzero(marks)[0]].tolist(),
+            "y": taxa[np.nonzero(marks)[1]].tolist(),
+            "name": name,
+            "mode": "markers",
+            "marker": {
+                "color": colour,
+                "symbol": symbol,
+                "size": max(3, min(14, 300 // len(taxa))),
+            },
+        }
+        for name, marks, colour, symbol in kinds
+    ]
+    order = {"type": "category", "categoryorder": "array", "categoryarray": taxa.tolist()}
+    return figure(
+        traces,
+        legend=LEGEND_ABOVE,
+        xaxis=axis("Acting taxon", **order),
+        yaxis=axis("Affected taxon", autorange="reversed", **order),
     )

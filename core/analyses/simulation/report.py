@@ -9,8 +9,8 @@ from core.analyses.networks.stability import CONSENSUS_NAME
 from core.analyses.networks.voters import voter_title
 from core.analyses.simulation import figures as plots
 from core.analyses.simulation.trial import UNADJUSTED, Recovery, Trial, verdict_in_words
+from core.base.errors import listing, quote
 from core.io.export import csv_bytes
-from core.reporting import methods_text
 from core.reporting.bundle import Bundle, Section, formatted, record_of
 from core.reporting.recipe import Recipe
 
@@ -44,7 +44,7 @@ def simulation_bundle(trial: Trial) -> Bundle:
             if recovery
             else [Section("The study", trial.summary)]
         ),
-        methods=methods_text.simulation_text(trial),
+        methods=simulation_text(trial),
         recipe=Recipe("simulate", trial.like, network_keywords(trial.params, trial.seed)),
         record=record_of(
             "simulate", trial.seed, trial.params.model_dump(), trial.like, trial.notes
@@ -96,3 +96,28 @@ def scores_section(trial: Trial, recovery: Recovery) -> Section:
     table = formatted(scores, _FORMATS)
     table.insert(0, "Method", titles)
     return Section("Scores by method", text, table=table)
+
+
+def simulation_text(trial: Trial) -> str:
+    params = trial.params
+    like = listing(trial.like.tables) if trial.like.n_samples else f"a made-up {params.habitat}"
+    graph = f"a {params.topology} graph of {len(trial.truth):,} edges"
+    source = (
+        f"a Gaussian copula over {graph} with condition number {params.condition:g} (Kurtz et al. "
+        f"2015, PLoS Comput. Biol. 11:e1004226), with {params.counts} marginals"
+        if params.generator == "copula"
+        else f"the steady states of a generalised Lotka–Volterra model on {graph}, with abundances"
+    )
+    text = (
+        f"{trial.dataset.size_in_words} were simulated from {source} and depths like {like}, and "
+        "multinomial reads."
+    )
+    if params.design != "plain":
+        text += f" The design was {quote(params.design)}, with an effect of {params.effect:g}."
+    if trial.recovery:
+        titles = ", ".join(map(voter_title, params.methods))
+        text += (
+            f" {titles} and their consensus ({params.preset} preset) were scored against that "
+            "graph."
+        )
+    return text

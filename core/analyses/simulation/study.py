@@ -194,6 +194,3 @@ def simulated_dataset(counts: Ints | Floats, scale: Scale = "counts") -> Dataset
         totals=counts.sum(axis=1, keepdims=True).astype(float),
         notes=("This study is simulated: its samples and taxa are not real.",) * bool(taxa),
     )
-
-
-NO_STUDY = simulated_dataset(np.empty((0, 0), int))

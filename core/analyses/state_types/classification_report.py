@@ -4,10 +4,10 @@ import pandas as pd
 
 from core.analyses.state_types import figures as plots
 from core.analyses.state_types.classify import Classification
+from core.analyses.state_types.methods_text import classification_text
 from core.analyses.state_types.model import Model
 from core.io.export import csv_bytes
 from core.models.model_file import FILE_NAME
-from core.reporting import methods_text
 from core.reporting.bundle import Bundle, Section, record_of
 from core.reporting.recipe import Recipe, changed
 
@@ -31,17 +31,17 @@ def classification_bundle(result: Classification) -> Bundle:
                 table=mapping_table(result).head(_REPORTED_TAXA),
             ),
         ],
-        methods=methods_text.classification_text(result),
+        methods=classification_text(result),
         recipe=Recipe(
             "cst classify",
             result.dataset,
             {"model": next(iter(result.model.files), FILE_NAME)} | changed(result.params),
-            changed(result.doubt),
+            changed(result.ambiguity),
         ),
         record=record_of(
             "cst classify",
             result.model.about.seed if isinstance(result.model, Model) else None,
-            result.params.model_dump() | result.doubt.model_dump(),
+            result.params.model_dump() | result.ambiguity.model_dump(),
             result.dataset,
             result.notes,
             result.model.files,

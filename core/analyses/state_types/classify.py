@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.analyses.state_types.model import Model
-from core.analyses.state_types.settings import ClassifyParams, Doubt
+from core.analyses.state_types.settings import AmbiguityParams, ClassifyParams
 from core.analyses.state_types.valencia import MAIN_TYPE, Centroids, valencia_shares
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
@@ -28,7 +28,7 @@ class Classification:
 
     Attributes:
         mapping: Each taxon's `model_taxon`, `how` it matched, and `mean_share`.
-        beliefs: Each sample's probability of each type or, for centroids, its similarity.
+        scores: Each sample's probability of each type or, for centroids, its similarity.
         refusals: Why a sample gets no type, or "".
         shares, coordinates: The samples on a trained model's taxa, and on its map.
     """
@@ -38,15 +38,15 @@ class Classification:
     params: ClassifyParams
     mapping: pd.DataFrame
     matched_share: Floats
-    beliefs: Floats
+    scores: Floats
     refusals: pd.Series
     shares: Floats
     coordinates: Floats | None = None
-    doubt: Doubt = Doubt()  # noqa: RUF009 (it is frozen)
+    ambiguity: AmbiguityParams = AmbiguityParams()  # noqa: RUF009 (it is frozen)
 
     def at(self, **thresholds: float) -> Self:
         """Move the threshold `ambiguous_below`."""
-        return replace(self, doubt=Doubt.checked(thresholds))
+        return replace(self, ambiguity=AmbiguityParams.checked(thresholds))
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -67,15 +67,15 @@ class Classification:
         """One row for each sample."""
         index, types = self.refusals.index, self.model.types
         typed = (self.refusals == "").to_numpy()
-        beliefs = np.where(typed[:, None], self.beliefs, np.nan)
-        order = np.argsort(-self.beliefs, axis=1, kind="stable")[:, :2]
-        best, second = np.take_along_axis(beliefs, order, axis=1).T
+        scores = np.where(typed[:, None], self.scores, np.nan)
+        order = np.argsort(-self.scores, axis=1, kind="stable")[:, :2]
+        best, second = np.take_along_axis(scores, order, axis=1).T
         cst, runner_up = np.where(typed, np.array(types, object)[order.T], "")
         table = pd.DataFrame(
             {
                 "cst": cst,
                 "confidence": best,
-                "ambiguous": (best < self.doubt.ambiguous_below).astype(int),
+                "ambiguous": (best < self.ambiguity.ambiguous_below).astype(int),
                 "runner_up": runner_up,
                 "runner_up_confidence": second,
                 "matched_share": self.matched_share,
@@ -84,8 +84,8 @@ class Classification:
             index,
         )
         if isinstance(self.model, Model):
-            return table.join(pd.DataFrame(beliefs, index, [f"p_{name}" for name in types]))
-        table = table.join(pd.DataFrame(beliefs, index, [f"{name}_sim" for name in types]))
+            return table.join(pd.DataFrame(scores, index, [f"p_{name}" for name in types]))
+        table = table.join(pd.DataFrame(scores, index, [f"{name}_sim" for name in types]))
         return table.assign(subCST=cst, score=best, CST=[MAIN_TYPE.get(name, name) for name in cst])
 
     @property
@@ -115,21 +115,21 @@ def classify(dataset: Dataset, model: Model | Centroids, params: ClassifyParams)
     shares: Floats
     if isinstance(model, Model):
         shares = np.asarray(own @ matched.summing[:, model.inputs.used], np.float32)
-        beliefs = model.probabilities(shares, params.classifier)
+        scores = model.probabilities(shares, params.classifier)
         unlike, coordinates = model.reference.locate(shares)
         notes += model.cautions
     else:
         shares = own @ matched.summing
         elsewhere = np.square(own[:, matched.targets < 0]).sum(axis=1)
-        beliefs = yue_clayton(shares, model.values, elsewhere)
-        unlike = beliefs.max(axis=1) == 0
+        scores = yue_clayton(shares, model.values, elsewhere)
+        unlike = scores.max(axis=1) == 0
     return Classification(
         model,
         dataset.noting(*notes, *matched.notes),
         params,
         matched.mapping,
         matched.share,
-        beliefs,
+        scores,
         matched.refusals.mask(unlike & (matched.refusals == ""), UNLIKE),
         shares,
         coordinates,

@@ -55,21 +55,21 @@ def _cluster(dataset: Dataset, params: ClusterParams, context: Context) -> Clust
             f"These samples are too few or too alike for {params.types or 2} types of at least "
             f"{params.smallest} samples. Ask for fewer types, or add samples."
         )
-    tried = sorted({*range(2, min(_MOST_TRIED, most) + 1), params.types or 2})
+    counts = sorted({*range(2, min(_MOST_TRIED, most) + 1), params.types or 2})
 
     def attempt(k: int) -> tuple[Ints, list[float]]:
         with threadpool_limits(1, "openmp"):
             fit = KMeans(k, n_init=5, random_state=seed).fit(shares)
-        context.progress(k / tried[-1], f"{k} types")
+        context.progress(k / counts[-1], f"{k} types")
         found = fit.labels_[some]
         width = silhouette_score(distances, found, metric="precomputed") if np.ptp(found) else -1
         return fit.labels_, [k, width, fit.inertia_ / len(shares) / shares.var(axis=0).sum()]
 
-    labels, rows = zip(*context.map(attempt, tried), strict=True)
+    labels, rows = zip(*context.map(attempt, counts), strict=True)
     search = np.array(rows, np.float32)
     learnable = np.array([np.sum(np.bincount(found) >= params.smallest) > 1 for found in labels])
     silhouettes = np.where(learnable, search[:, 1], -np.inf)
-    best = tried.index(params.types) if params.types else int(silhouettes.argmax())
+    best = counts.index(params.types) if params.types else int(silhouettes.argmax())
     if not learnable[best]:
         raise InputError(
             "k-means only splits a few outliers from one large type. Ask for more types, or work "
@@ -84,7 +84,7 @@ def _cluster(dataset: Dataset, params: ClusterParams, context: Context) -> Clust
         types[members] = len(names)
         names.append(f"{len(names) + 1}: {dataset.labels[marker]}")
     context.progress(1, "Done")
-    return Clusters(types, names, search, tried[best])
+    return Clusters(types, names, search, counts[best])
 
 
 CLUSTERS = Analysis("state-type clusters", _cluster, ClusterParams)

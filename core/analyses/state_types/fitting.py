@@ -17,7 +17,11 @@ from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
 from core.base.errors import InputError, taxa_count
 from core.models.composition import composition
-from core.numerics.classification import calibration_error, confusion_matrix, fit_sharpness
+from core.numerics.classification import (
+    calibration_error,
+    confusion_matrix,
+    fit_inverse_temperature,
+)
 from core.study.filters import least_prevalence
 
 TYPE, PART = "type", "part"
@@ -68,18 +72,22 @@ def _fit(dataset: Dataset, params: ModelParams, context: Context) -> Model:
     trained, (forest, reference) = context.map(lambda job: job(), jobs)
     centroid = NearestCentroid.fit(*train)
     fitted: list[Classifier] = [trained.network, forest, centroid]
-    sharpness = [fit_sharpness(classifier.scores(tune[0]), tune[1]) for classifier in fitted]
-    beliefs = [
-        softmax(c.scores(scored[0]) * s, axis=1) for c, s in zip(fitted, sharpness, strict=True)
+    inverse_temperature = [
+        fit_inverse_temperature(classifier.scores(tune[0]), tune[1]) for classifier in fitted
+    ]
+    probabilities = [
+        softmax(c.scores(scored[0]) * s, axis=1)
+        for c, s in zip(fitted, inverse_temperature, strict=True)
     ]
     n_types = len(params.type_names)
     explained = fitted[[*CLASSIFIERS].index(params.classifier)]
     evaluation = Evaluation(
-        np.array(sharpness, np.float32),
+        np.array(inverse_temperature, np.float32),
         np.array(
-            [confusion_matrix(scored[1], p.argmax(axis=1), n_types) for p in beliefs], np.int32
+            [confusion_matrix(scored[1], p.argmax(axis=1), n_types) for p in probabilities],
+            np.int32,
         ),
-        np.array([calibration_error(p, scored[1]) for p in beliefs], np.float32),
+        np.array([calibration_error(p, scored[1]) for p in probabilities], np.float32),
         part_sizes(types, parts),
         trained.losses,
         perturbation.perturbation_falls(

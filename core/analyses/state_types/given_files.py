@@ -7,14 +7,11 @@ from pathlib import Path, PurePath
 from core.analyses.state_types.model import Model
 from core.analyses.state_types.model_file import read_model
 from core.analyses.state_types.valencia import Centroids
-from core.base.errors import InputError, listing
-from core.io.export import as_written
+from core.base.errors import InputError
 from core.io.files import load_bytes, naming, open_content
 from core.io.sheet import Sheet
 from core.io.study import EVERY_FILE, CorrectableError, ReadParams, read_study
 from core.models.model_file import is_model_file
-
-_COLUMNS = ("taxon", "model_taxon")
 
 
 def open_model(name: str, file: Path | bytes) -> Model | Centroids:
@@ -36,19 +33,3 @@ def open_model(name: str, file: Path | bytes) -> Model | Centroids:
         sheet, *_ = open_content(name, content)
         corner = sheet.header[0] if isinstance(sheet, Sheet) else ""
         return Centroids.of(PurePath(name).stem, table, corner)
-
-
-def read_mapping(name: str, file: Path | bytes) -> dict[str, str]:
-    """Read an edited mapping.csv, of which only `taxon` and `model_taxon` matter."""
-    with naming(name):
-        sheet, *_ = open_content(name, load_bytes(file))
-        titles = sheet.header if isinstance(sheet, Sheet) else []
-        header = [title.casefold().replace(" ", "_") for title in titles]
-        if not isinstance(sheet, Sheet) or not set(_COLUMNS) <= set(header):
-            raise InputError(f"A mapping needs the columns {listing(_COLUMNS)}. Edit mapping.csv.")
-        taxa, targets = (map(as_written, sheet.column(header.index(title))) for title in _COLUMNS)
-        mapping: dict[str, str] = {}
-        for taxon, target in zip(taxa, targets, strict=True):
-            if mapping.setdefault(taxon, target) != target:
-                raise InputError(f"It matches {listing([taxon])} twice. Keep one of the rows.")
-        return mapping

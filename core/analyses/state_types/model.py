@@ -16,13 +16,11 @@ from core.analyses.state_types.split import HOLDOUT, tolerance_table
 from core.base.arrays import Floats, Ints
 from core.base.errors import counted, taxa_count
 from core.base.labels import taxon_labels
+from core.models.matched_study import taxonomy_frame
+from core.models.model_file import STORED_AS
 from core.numerics.classification import MEASURES, measures
 
 OVERALL = "(all types)"
-
-
-def taxonomy_frame(taxa: dict[str, list[str]], ranks: list[str]) -> pd.DataFrame:
-    return pd.DataFrame([*taxa.values()], pd.Index([*taxa], name="taxon"), ranks)
 
 
 class About(BaseModel):
@@ -63,13 +61,13 @@ class Evaluation:
     """What training measured. Axes of length three follow `CLASSIFIERS`, or `PARTS` for `sizes`.
 
     Attributes:
-        sharpness: The factor that calibrates each classifier's scores.
+        inverse_temperature: The factor that calibrates each classifier's scores.
         falls: For each used taxon, the mean and the standard deviation of the fall in `measures`
             when that taxon is permuted.
         search: See `Clusters`; it has no rows if the types were given.
     """
 
-    sharpness: Floats
+    inverse_temperature: Floats = field(metadata={STORED_AS: "sharpness"})
     confusion: Ints
     calibration_error: Floats
     sizes: Ints
@@ -130,7 +128,9 @@ class Model:
         name = name or self.about.classifier
         classifier: Classifier = getattr(self, name)
         scores = classifier.scores(np.ascontiguousarray(shares, np.float32)).astype(float)
-        return softmax(scores * self.evaluation.sharpness[[*CLASSIFIERS].index(name)], axis=1)
+        return softmax(
+            scores * self.evaluation.inverse_temperature[[*CLASSIFIERS].index(name)], axis=1
+        )
 
     def confusion(self, name: ClassifierName) -> Ints:
         return self.evaluation.confusion[[*CLASSIFIERS].index(name)]

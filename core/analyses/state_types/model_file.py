@@ -6,7 +6,14 @@ from typing import Any, get_type_hints
 import numpy as np
 
 from core.analyses.state_types.model import About, Model
-from core.models.model_file import STATE_TYPE_MODEL, Arrays, packed, unpacked
+from core.models.model_file import (
+    STATE_TYPE_MODEL,
+    Arrays,
+    flattened,
+    packed,
+    stored_name,
+    unpacked,
+)
 from core.numerics.trees import are_sound
 
 VERSION = 2
@@ -44,7 +51,7 @@ _LAYOUT = {
     "evaluation.sizes": (_WHOLE, "3 types"),
     "evaluation.losses": (_REAL, "epochs 2"),
     "evaluation.falls": (_REAL, "used 2 4 types+1"),
-    "evaluation.search": (_REAL, "tried 3"),
+    "evaluation.search": (_REAL, "cluster_counts 3"),
 }
 _INDEXES = {
     "inputs.used": "taxa",
@@ -57,10 +64,11 @@ _MOST = {"used": 2000, "units": 16 * 2048, "trees": 100, "samples": 3000, "point
 
 def model_bytes(model: Model) -> bytes:
     """Return a model's file."""
-    arrays = {}
-    for key, (dtype, _) in _LAYOUT.items():
-        part, name = key.split(".")
-        arrays[key] = np.asarray(getattr(getattr(model, part), name), dtype)
+    arrays = {
+        key: np.asarray(array, _LAYOUT[key][0])
+        for part in _PARTS
+        for key, array in flattened(getattr(model, part), part)
+    }
     return packed(STATE_TYPE_MODEL, VERSION, model.about.model_dump(mode="json"), arrays)
 
 
@@ -76,7 +84,7 @@ def _model(description: dict[str, Any], arrays: Arrays) -> Model:
     if not _fits(about, arrays):
         raise ValueError("the arrays do not fit together")
     parts = {
-        part: kind(*(arrays[f"{part}.{field.name}"] for field in fields(kind)))
+        part: kind(*(arrays[f"{part}.{stored_name(field)}"] for field in fields(kind)))
         for part, kind in _PARTS.items()
     }
     return Model(about, **parts)

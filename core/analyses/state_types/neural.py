@@ -18,7 +18,7 @@ from core.analyses.state_types.classifiers import LEAK, NeuralNetwork
 from core.analyses.state_types.settings import NeuralParams
 from core.base.arrays import Floats, Ints
 from core.base.errors import InputError
-from core.numerics.classification import fit_sharpness
+from core.numerics.classification import fit_inverse_temperature
 from core.numerics.device import on_device
 
 _BATCH = 256
@@ -62,8 +62,8 @@ def train_network(
 
 def _calibrated_loss(network: NeuralNetwork, shares: Floats, types: Ints) -> float:
     scores = network.scores(shares)
-    sharpened = torch.tensor(scores * fit_sharpness(scores, types))
-    return cross_entropy(sharpened, torch.tensor(types, dtype=torch.long)).item()
+    calibrated = torch.tensor(scores * fit_inverse_temperature(scores, types))
+    return cross_entropy(calibrated, torch.tensor(types, dtype=torch.long)).item()
 
 
 def _fit(

@@ -110,7 +110,7 @@ class TrainParams(SubjectParams, FitParams):
     only_taxa: tuple[str, ...] = ()
 
 
-class Doubt(Params):
+class AmbiguityParams(Params):
     ambiguous_below: float = Field(
         0.7,
         ge=0,

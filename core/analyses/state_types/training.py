@@ -103,13 +103,13 @@ def _train(source: Dataset, params: TrainParams, context: Context) -> Training:
     )
     if clusters:
         model = replace(model, evaluation=replace(model.evaluation, search=clusters.search))
-    beliefs = model.probabilities(composition(dataset)[:, model.inputs.used])
+    probabilities = model.probabilities(composition(dataset)[:, model.inputs.used])
     samples = pd.DataFrame(
         {
             "type": np.take(names, types),
             "part": np.take(PARTS, parts),
-            "predicted": np.take(names, beliefs.argmax(axis=1)),
-            "confidence": beliefs.max(axis=1),
+            "predicted": np.take(names, probabilities.argmax(axis=1)),
+            "confidence": probabilities.max(axis=1),
         },
         dataset.metadata.index,
     )

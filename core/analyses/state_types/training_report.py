@@ -5,18 +5,18 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from core.analyses.simulation.study import NO_STUDY
 from core.analyses.state_types import figures as plots
 from core.analyses.state_types.boundary import regions
+from core.analyses.state_types.methods_text import model_text
 from core.analyses.state_types.model import OVERALL, Model
 from core.analyses.state_types.model_file import model_bytes
 from core.analyses.state_types.settings import CLASSIFIERS, ClassifierName
 from core.analyses.state_types.training import Training
+from core.base.dataset import NO_STUDY
 from core.base.errors import listing, quote
 from core.io.export import csv_bytes
 from core.models.model_file import FILE_NAME
 from core.numerics.classification import MEASURES
-from core.reporting import methods_text
 from core.reporting.bundle import Bundle, Section, record_of
 from core.reporting.recipe import Recipe, changed
 from core.reporting.theme import table_figure
@@ -56,7 +56,7 @@ def model_bundle(model: Model, training: Training | None = None) -> Bundle:
             boundary_section(model, *model.informative[:2]),
             perturbation_section(model, "f1", OVERALL),
         ],
-        methods=methods_text.model_text(model),
+        methods=model_text(model),
         recipe=_recipe(training),
         record=record_of(
             "cst train",

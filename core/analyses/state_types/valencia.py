@@ -65,10 +65,10 @@ def _sign_of_samples(table: Dataset, values: Floats, corner: str) -> str:
         return f"its first column is headed {quote(corner)}"
     if all(_SAMPLE_NAME.search(name) for name in table.samples):
         return f"its rows have names such as {quote(table.samples[0])}"
-    likeness = np.triu(yue_clayton(values, values), 1)
-    first, second = divmod(int(likeness.argmax()), len(values))
+    similarity = np.triu(yue_clayton(values, values), 1)
+    first, second = divmod(int(similarity.argmax()), len(values))
     twins = listing([table.samples[first], table.samples[second]])
-    return f"two rows ({twins}) are all but the same" * bool(likeness.max() > _SAME_TYPE)
+    return f"two rows ({twins}) are all but the same" * bool(similarity.max() > _SAME_TYPE)
 
 
 def valencia_shares(dataset: Dataset) -> tuple[Floats, list[str]]:

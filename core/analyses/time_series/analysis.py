@@ -225,3 +225,8 @@ def _dynamics(study: Dataset, params: DynamicsParams, context: Context) -> Dynam
 
 
 DYNAMICS = Analysis("dynamics", _dynamics, DynamicsParams, cached=False)
+
+
+METHOD_TITLES = {CONSENSUS: "Consensus"} | {
+    str(name): method.title for name, method in METHODS.items()
+}

@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from core.analyses.simulation.series_trial import SeriesTrial
 from core.analyses.time_series.analysis import Dynamics
-from core.analyses.time_series.arrows import between_taxa
 from core.analyses.time_series.forecast import FORECASTERS, HORIZONS
 from core.base.arrays import Floats
 from core.reporting.scene import Scene, graph_scene, named_groups
@@ -142,36 +140,4 @@ def transitions_figure(transitions: pd.DataFrame) -> go.Figure:
         names,
         "Type now",
         "Type at the next sample",
-    )
-
-
-def truth_figure(trial: SeriesTrial, found: Dynamics) -> go.Figure:
-    """Mark the true arrows, the found ones, and the false."""
-    taxa = np.array(trial.dataset.taxa)
-    real, reported = (trial.truth != 0) & between_taxa(len(taxa)), found.consensus.reported
-    kinds = (
-        ("Found", real & reported, ACCENT, "square"),
-        ("Missed", real & ~reported, MUTED, "square"),
-        ("False", reported & ~real, NEGATIVE, "x"),
-    )
-    traces = [
-        {
-            "x": taxa[np.nonzero(marks)[0]].tolist(),
-            "y": taxa[np.nonzero(marks)[1]].tolist(),
-            "name": name,
-            "mode": "markers",
-            "marker": {
-                "color": colour,
-                "symbol": symbol,
-                "size": max(3, min(14, 300 // len(taxa))),
-            },
-        }
-        for name, marks, colour, symbol in kinds
-    ]
-    order = {"type": "category", "categoryorder": "array", "categoryarray": taxa.tolist()}
-    return figure(
-        traces,
-        legend=LEGEND_ABOVE,
-        xaxis=axis("Acting taxon", **order),
-        yaxis=axis("Affected taxon", autorange="reversed", **order),
     )

@@ -52,7 +52,9 @@ def choose_penalties(series: Series, params: MethodParams, steps: Flags) -> Floa
     squares = np.maximum(gram.diagonal(), 1e-100)
     spreads = np.maximum(design[:, :size].var(axis=0) * len(design), 1e-9 * squares[:size])
 
-    def tried(given: float | None, strengths: Iterable[float], scale: Floats) -> list[Floats]:
+    def penalties_of(
+        given: float | None, strengths: Iterable[float], scale: Floats
+    ) -> list[Floats]:
         if given is not None or not len(scale):
             return [np.full(len(scale), given or 0)]
         return [strength * scale for strength in strengths]
@@ -69,11 +71,11 @@ def choose_penalties(series: Series, params: MethodParams, steps: Flags) -> Floa
     def best(scale: Floats) -> Floats:
         """The growth rates' and perturbations' penalties matter less, so they are tuned second."""
         sides = [
-            tried(params.growth_penalty, _SIDE_STRENGTHS, squares[size : size + 1]),
-            tried(params.perturbation_penalty, _SIDE_STRENGTHS, squares[size + 1 :]),
+            penalties_of(params.growth_penalty, _SIDE_STRENGTHS, squares[size : size + 1]),
+            penalties_of(params.perturbation_penalty, _SIDE_STRENGTHS, squares[size + 1 :]),
         ]
         grid = product(
-            tried(params.interaction_penalty, _STRENGTHS, scale), sides[0][:1], sides[1][:1]
+            penalties_of(params.interaction_penalty, _STRENGTHS, scale), sides[0][:1], sides[1][:1]
         )
         first = least(grid)
         return least(product([first[:size]], *sides))

@@ -1,21 +1,15 @@
 """The files of a time-series analysis or simulation, and the cards that the app shares."""
 
-from dataclasses import replace
-
 import pandas as pd
 
-from core.analyses.networks.figures import network_figure
-from core.analyses.simulation.series_trial import SeriesTrial
-from core.analyses.simulation.study import NO_STUDY
 from core.analyses.time_series import figures as plots
-from core.analyses.time_series.analysis import CONSENSUS, Dynamics
+from core.analyses.time_series.analysis import Dynamics
 from core.analyses.time_series.arrows import between_taxa
 from core.analyses.time_series.methods import METHODS
 from core.base.errors import counted, quote
-from core.reporting.bundle import Bundle, Section, formatted, tables_bundle
+from core.reporting.bundle import Bundle, Section, tables_bundle
 from core.reporting.methods_text import table_sentence
-
-_TITLES = {CONSENSUS: "Consensus"} | {str(name): method.title for name, method in METHODS.items()}
+from core.reporting.network_figure import network_figure
 
 
 def dynamics_bundle(result: Dynamics) -> Bundle:
@@ -118,51 +112,3 @@ def transitions_section(result: Dynamics) -> Section:
         f"In {stays / steps.sum():.0%} of {counted(steps.sum(), 'step')} the type stayed the same."
     )
     return Section(title, text, plots.transitions_figure(transitions))
-
-
-def series_trial_bundle(trial: SeriesTrial) -> Bundle:
-    tables = {
-        "abundance.csv": trial.dataset.to_frame(),
-        "metadata.csv": trial.dataset.metadata,
-        "edges.csv": trial.edges,
-        "scores.csv": trial.scores,
-    }
-    params = trial.params
-    methods = (
-        f"Lotka–Volterra dynamics of {params.taxa} taxa on a {params.topology} graph were "
-        f"simulated for {counted(params.subjects, 'subject')} over {params.times} days, with "
-        f"process noise {params.noise:g} and measurement error {params.error:g} in log abundance."
-    )
-    cards = [truth_section, trial_scores_section] if trial.found else [truth_section]
-    bundle = tables_bundle(
-        "Simulated time series",
-        "simulate-series",
-        trial,
-        tables,
-        lambda: [card(trial) for card in cards],
-        methods,
-    )
-    return replace(bundle, recipe=replace(bundle.recipe, dataset=NO_STUDY))
-
-
-def truth_section(trial: SeriesTrial) -> Section:
-    return Section(
-        "True and found arrows",
-        trial.summary,
-        plots.truth_figure(trial, trial.found) if trial.found else None,
-    )
-
-
-def trial_scores_section(trial: SeriesTrial) -> Section:
-    scores = pd.DataFrame(trial.scores)
-    formats = {"arrows": ("Arrows", ",")} | {
-        name: (name.upper() if name == "auroc" else name.title(), ".2f")
-        for name in scores.columns[2:]
-    }
-    table = formatted(scores, formats)
-    table.insert(0, "Method", scores.index.map(_TITLES))
-    return Section(
-        "Scores by method",
-        "An arrow the wrong way round counts as both false and missed.",
-        table=table,
-    )

@@ -4,9 +4,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from core.analyses.networks.method import Fdr
 from core.analyses.time_series.times import DateOrder
-from core.base.params import Params
+from core.base.params import Fdr, Params
 from core.study.prepare import DataParams
 
 MethodName = Literal["glv", "limits", "pls", "granger", "lasso", "time", "poisson", "lsa"]

@@ -50,9 +50,9 @@ def replicate_pairs(dataset: Dataset) -> tuple[Ints, Ints]:
     common = np.argsort(-dataset.prevalence, kind="stable")[:_MOST_TAXA]
     reads = dataset.transformed(in_reads)[:, common]
     roots = np.sqrt(reads / np.maximum(reads.sum(axis=1, keepdims=True), 1)).astype(np.float32)
-    likeness = roots @ roots.T
-    np.fill_diagonal(likeness, -1)
-    nearest = likeness.argmax(axis=1)
+    similarity = roots @ roots.T
+    np.fill_diagonal(similarity, -1)
+    nearest = similarity.argmax(axis=1)
     far = np.roll(np.arange(len(reads)), len(reads) // 2)
     if not np.median(_chi_square(reads, reads[far])[0]) > _REAL_DIFFERENCES:
         return none, none

@@ -106,8 +106,8 @@ class _Finder:
             roles,
             thins=self.asked.thinning == "auto",
         )
-        likeness = subjects.likeness_of(self.scores, codes, design.terms) if subject else 0
-        words = design_sentences(design, self.params, named, likeness, self.outcomes)
+        icc = subjects.icc_of(self.scores, codes, design.terms) if subject else 0
+        words = design_sentences(design, self.params, named, icc, self.outcomes)
         return replace(design, sentences=words)
 
     def _subject(self) -> str | None:
@@ -162,8 +162,8 @@ class _Finder:
             return bool(role)
 
         test = MultivariateTest.of(self.scores, codes)
-        tried = self.metadata[list(dict.fromkeys([*given, *columns]))]
-        found = moving_factors(test, tried, objects, self._studied | given, levels)
+        candidates = self.metadata[list(dict.fromkeys([*given, *columns]))]
+        found = moving_factors(test, candidates, objects, self._studied | given, levels)
         return {name: terms for name, terms in found.items() if name not in self._studied}
 
     def _given_factors(self, codes: Ints) -> dict[str, Floats]:

@@ -26,13 +26,13 @@ class Removal:
     """The linear map from samples × taxa to what a design leaves of them.
 
     Attributes:
-        likeness: The intraclass correlation, by which a subject's samples are whitened first.
+        icc: The intraclass correlation, by which a subject's samples are whitened first.
         basis: An orthonormal basis of the whitened constant and factors.
         unrecorded, strengths: The unrecorded factors' scores, and the share of each that goes.
     """
 
     subjects: Ints
-    likeness: float
+    icc: float
     basis: Floats
     unrecorded: Floats
     strengths: Floats
@@ -41,11 +41,11 @@ class Removal:
     def fitted(cls, scores: Floats, design: Design, unrecorded: int | None) -> Self:
         """Fit to normal scores, with so many unrecorded factors or as many as stand out."""
         scores, plain = standardised(scores), with_intercept(design.terms)
-        likeness = intraclass_correlation(residuals(scores, plain), design.subjects, plain)
-        basis = orthonormal(whitened(plain, design.subjects, likeness))
-        left = residuals(whitened(scores, design.subjects, likeness), basis)
+        icc = intraclass_correlation(residuals(scores, plain), design.subjects, plain)
+        basis = orthonormal(whitened(plain, design.subjects, icc))
+        left = residuals(whitened(scores, design.subjects, icc), basis)
         found = latent_factors(left, len(left) - basis.shape[1], unrecorded)
-        return cls(design.subjects, likeness, basis, *found)
+        return cls(design.subjects, icc, basis, *found)
 
     @property
     def terms(self) -> int:
@@ -54,10 +54,10 @@ class Removal:
 
     @property
     def is_idle(self) -> bool:
-        return not (self.terms or self.likeness)
+        return not (self.terms or self.icc)
 
     def whitened(self, values: Floats) -> Floats:
-        return whitened(values, self.subjects, self.likeness)
+        return whitened(values, self.subjects, self.icc)
 
     def __call__(self, values: Floats) -> Floats:
         left = residuals(self.whitened(values), self.basis)

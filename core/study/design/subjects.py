@@ -90,7 +90,7 @@ def alike_subject(candidates: pd.DataFrame, scores: Floats, terms: Floats) -> st
     return found
 
 
-def likeness_of(scores: Floats, subjects: Ints, terms: Floats) -> float:
+def icc_of(scores: Floats, subjects: Ints, terms: Floats) -> float:
     """Return the intraclass correlation of a subject's samples, once factors are allowed for."""
     basis = with_intercept(terms)
     return intraclass_correlation(scores - basis @ (basis.T @ scores), subjects, basis)

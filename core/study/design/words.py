@@ -48,11 +48,11 @@ def design_sentences(
     design: Design,
     asked: SubjectParams,
     named: Ints,
-    likeness: float,
+    icc: float,
     outcomes: Sequence[pd.Series],
 ) -> tuple[str, ...]:
     """`named` holds the subjects as their column gives them, before any replicates join them."""
-    sentences = [_subjects(design, asked, np.bincount(named), likeness)]
+    sentences = [_subjects(design, asked, np.bincount(named), icc)]
     if replicates := int(named.max(initial=-1)) + 1 - design.n_subjects:
         sentences.append(
             f"{counted(replicates, 'sample matches', 'samples match')} one under another name to "
@@ -81,12 +81,12 @@ def factor_sentences(design: Design) -> tuple[str, ...]:
     return design.sentences[1:]
 
 
-def _subjects(design: Design, asked: SubjectParams, sizes: Ints, likeness: float) -> str:
+def _subjects(design: Design, asked: SubjectParams, sizes: Ints, icc: float) -> str:
     if design.subject is None and says_none(asked.subject):
         return "Samples are taken to be independent."
     if design.subject is None or sizes.max(initial=0) < 2:
         return "No column links repeated samples of one subject."
-    alike = f"correlate at {likeness:.2f}" if likeness >= 0.01 else "are no more alike than others"
+    alike = f"correlate at {icc:.2f}" if icc >= 0.01 else "are no more alike than others"
     return (
         f"The {sizes.sum():,} samples come from {counted(len(sizes), 'subject')}, by the column "
         f"{quote(design.subject)}, with up to {sizes.max():,} each. One subject's samples {alike}."

@@ -6,9 +6,9 @@ from core.analyses.ecology.analyses import Ecology
 from core.analyses.ecology.figures import modules as plots
 from core.analyses.ecology.modules import Modules
 from core.analyses.ecology.report.card import LISTED, Card
-from core.analyses.networks.figures import network_figure
 from core.base.errors import quote
 from core.reporting.bundle import formatted
+from core.reporting.network_figure import network_figure
 
 
 def network_card(part: Modules) -> tuple[str, Any]:

@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import Field
 from scipy.special import chdtrc
 
-from core.analyses.networks.method import Cost, Fdr, Method
+from core.analyses.networks.method import Cost, Method
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Flags, Floats
 from core.base.dataset import Dataset
 from core.base.network import Network
-from core.base.params import Params
+from core.base.params import Fdr, Params
 from core.numerics.cmi import at_or_above_quantile, condition_on_neighbours, mutual_information
 from core.numerics.correlation import pearson
 from core.numerics.false_discovery import discovery_cut

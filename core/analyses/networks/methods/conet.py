@@ -4,12 +4,12 @@ import numpy as np
 from pydantic import Field
 from scipy.special import chdtrc, log_ndtr
 
-from core.analyses.networks.method import Cost, Fdr, Method
+from core.analyses.networks.method import Cost, Method
 from core.base.analysis import Context
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.network import Network
-from core.base.params import Params
+from core.base.params import Fdr, Params
 from core.numerics.correlation import pearson, spearman
 from core.numerics.distances import bray_curtis_rows
 from core.numerics.false_discovery import discovery_cut

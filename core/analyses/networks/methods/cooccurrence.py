@@ -7,12 +7,12 @@ from numba import njit
 from pydantic import Field
 from scipy.special import gammaln
 
-from core.analyses.networks.method import Fdr, Method
+from core.analyses.networks.method import Method
 from core.base.analysis import Context
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
 from core.base.network import Network
-from core.base.params import Params
+from core.base.params import Fdr, Params
 from core.numerics.false_discovery import discovery_cut
 from core.numerics.normal_scores import normal_scores
 

@@ -1,4 +1,4 @@
-"""Results as bytes for this server's own disk. Nothing that a user gives is ever unsealed."""
+"""Results as bytes for this server's own disk. Nothing that a user gives is ever deserialized."""
 
 import hashlib
 import io
@@ -33,18 +33,18 @@ class _FieldPickler(pickle.Pickler):
         return object.__new__, (type(value),), state
 
 
-def seal(result: object) -> bytes:
+def serialize(result: object) -> bytes:
     buffer = io.BytesIO()
     _FieldPickler(buffer, protocol=5).dump(result)
     return _stamp(buffer.getbuffer()) + buffer.getvalue()
 
 
-def unseal(sealed: object) -> Any:
+def deserialize(content: object) -> Any:
     """Return the result, or None if it is damaged or another version of the code made it."""
     size = len(_stamp(b""))
-    if not isinstance(sealed, bytes) or sealed[:size] != _stamp(memoryview(sealed)[size:]):
+    if not isinstance(content, bytes) or content[:size] != _stamp(memoryview(content)[size:]):
         return None
-    return pickle.loads(memoryview(sealed)[size:])
+    return pickle.loads(memoryview(content)[size:])
 
 
 def _stamp(content: bytes | memoryview) -> bytes:

@@ -1,0 +1,60 @@
+"""The files and cards of simulated time series."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from core.analyses.simulation.figures import truth_figure
+from core.analyses.simulation.series_trial import SeriesTrial
+from core.analyses.time_series.analysis import METHOD_TITLES
+from core.base.dataset import NO_STUDY
+from core.base.errors import counted
+from core.reporting.bundle import Bundle, Section, formatted, tables_bundle
+
+
+def series_trial_bundle(trial: SeriesTrial) -> Bundle:
+    tables = {
+        "abundance.csv": trial.dataset.to_frame(),
+        "metadata.csv": trial.dataset.metadata,
+        "edges.csv": trial.edges,
+        "scores.csv": trial.scores,
+    }
+    params = trial.params
+    methods = (
+        f"Lotka–Volterra dynamics of {params.taxa} taxa on a {params.topology} graph were "
+        f"simulated for {counted(params.subjects, 'subject')} over {params.times} days, with "
+        f"process noise {params.noise:g} and measurement error {params.error:g} in log abundance."
+    )
+    cards = [truth_section, trial_scores_section] if trial.found else [truth_section]
+    bundle = tables_bundle(
+        "Simulated time series",
+        "simulate-series",
+        trial,
+        tables,
+        lambda: [card(trial) for card in cards],
+        methods,
+    )
+    return replace(bundle, recipe=replace(bundle.recipe, dataset=NO_STUDY))
+
+
+def truth_section(trial: SeriesTrial) -> Section:
+    return Section(
+        "True and found arrows",
+        trial.summary,
+        truth_figure(trial, trial.found) if trial.found else None,
+    )
+
+
+def trial_scores_section(trial: SeriesTrial) -> Section:
+    scores = pd.DataFrame(trial.scores)
+    formats = {"arrows": ("Arrows", ",")} | {
+        name: (name.upper() if name == "auroc" else name.title(), ".2f")
+        for name in scores.columns[2:]
+    }
+    table = formatted(scores, formats)
+    table.insert(0, "Method", scores.index.map(METHOD_TITLES))
+    return Section(
+        "Scores by method",
+        "An arrow the wrong way round counts as both false and missed.",
+        table=table,
+    )
