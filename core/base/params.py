@@ -1,32 +1,91 @@
 """Settings, declared once for the form, the flags, the cache key and the record."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from types import NoneType, UnionType
+from types import UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
 
 from core.base.errors import InputError, listing, quote
 
 
+def _listed(names: object) -> object:
+    return [names] if isinstance(names, str) else names
+
+
+def _split(names: Any) -> object:
+    names = names.split(",") if isinstance(names, str) else names
+    return tuple(dict.fromkeys(filter(None, (str(name).strip().lower() for name in names or ()))))
+
+
+ONE_OR_MORE, WITH_COMMAS = BeforeValidator(_listed), BeforeValidator(_split)
+Names = Annotated[tuple[str, ...], ONE_OR_MORE]
+
+
 @dataclass(frozen=True)
-class Option:
-    """One setting, as a form or a flag needs to know it."""
+class Flag:
+    """Annotates a list with its flag's name, which is in the singular since the flag repeats."""
 
     name: str
-    title: str
+
+
+@dataclass(frozen=True)
+class Option:
+    """One setting, as a form, a flag or a function's keyword needs to know it.
+
+    Attributes:
+        kind: The type of one value, of which there may be several if it `repeats`.
+        hint: All that a function accepts for it.
+        flag: Its flag's name, where that is not its own.
+    """
+
+    name: str
     help: str
-    kind: type
-    choices: tuple[str, ...]
-    optional: bool
-    default: Any
+    kind: Any
+    hint: Any
+    default: Any = None
+    title: str = ""
+    choices: tuple[str, ...] = ()
+    required: bool = False
+    repeats: bool = False
+    flag: str = ""
+
+    @property
+    def flag_name(self) -> str:
+        return self.flag or self.name.replace("_", "-")
+
+    @classmethod
+    def of(cls, name: str, field: FieldInfo) -> Self:
+        kind: Any = field.annotation
+        is_list, hint = get_origin(kind) is tuple, kind
+        if is_list or get_origin(kind) in (Union, UnionType):
+            kind = get_args(kind)[0]
+        choices = get_args(kind) if get_origin(kind) is Literal else ()
+        return cls(
+            name,
+            " ".join((field.description or "").split()),
+            str if choices else kind,
+            str | Iterable[str] if is_list else hint,
+            None if field.is_required() else field.default,
+            field.title or "",
+            () if is_list else choices,
+            field.is_required(),
+            is_list and WITH_COMMAS not in field.metadata,
+            next((mark.name for mark in field.metadata if isinstance(mark, Flag)), ""),
+        )
 
 
 class Params(BaseModel):
-    """Frozen, validated settings. Give each field a title and a description."""
+    """Frozen, validated settings. Give each field a title, and its help as its docstring."""
 
     model_config = ConfigDict(
-        frozen=True, extra="forbid", validate_default=True, allow_inf_nan=False
+        frozen=True,
+        extra="forbid",
+        validate_default=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
     )
 
     @classmethod
@@ -38,9 +97,7 @@ class Params(BaseModel):
             problem = error.errors()[0]
         name = str(problem["loc"][0])
         if problem["type"] == "missing":
-            raise InputError(
-                f"Give the setting {quote(name)}: {cls.model_fields[name].description}"
-            )
+            raise InputError(f"Give the setting {quote(name)}: {cls.option(name).help}")
         if name not in cls.model_fields:
             raise InputError(
                 f"{owner or 'This analysis'} has no setting {quote(name)}. "
@@ -66,29 +123,13 @@ class Params(BaseModel):
         return {name: values.pop(name) for name in cls.model_fields if name in values}
 
     @classmethod
+    def option(cls, name: str) -> Option:
+        return Option.of(name, cls.model_fields[name])
+
+    @classmethod
     def options(cls) -> list[Option]:
-        """Describe the titled fields; the others need a control of their own."""
-        options = []
-        for name, field in cls.model_fields.items():
-            if field.title is None:
-                continue
-            kind: Any = field.annotation
-            optional = get_origin(kind) in (Union, UnionType)
-            if optional:
-                (kind,) = (member for member in get_args(kind) if member is not NoneType)
-            choices = get_args(kind) if get_origin(kind) is Literal else ()
-            options.append(
-                Option(
-                    name=name,
-                    title=field.title,
-                    help=field.description or "",
-                    kind=str if choices else kind,
-                    choices=choices,
-                    optional=optional,
-                    default=None if field.is_required() else field.default,
-                )
-            )
-        return options
+        """Describe the titled fields; users do not set the others directly."""
+        return [cls.option(name) for name, field in cls.model_fields.items() if field.title]
 
 
 Fdr = Annotated[
@@ -97,6 +138,6 @@ Fdr = Annotated[
         gt=0,
         lt=1,
         title="False discovery rate",
-        description="The share of the edges that may be chance.",
+        description="The largest expected share of false edges among those that are kept.",
     ),
 ]

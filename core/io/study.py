@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from core.base.dataset import Dataset, Scale
 from core.base.errors import InputError, listing, quote
-from core.base.params import Params
+from core.base.params import Flag, Names, Params
 from core.io.abundance import read_abundance
 from core.io.batches import batch_table
 from core.io.combining import combine_tables
@@ -36,16 +36,16 @@ class ReadParams(Params):
 
     roles: dict[str, Role] = Field(default_factory=dict)
     samples_in: dict[str, Orientation] = Field(default_factory=dict)
-    scale: Scale | None = Field(
-        None, title="Scale", description="What the values are. Empty: judge from the values."
-    )
-    repair_ids: bool = Field(
-        False,
-        title="Repair ids",
-        description="Join ids that differ only by a suffix, case, zeros, or R's X and dots.",
-    )
-    label_columns: tuple[str, ...] = ()
-    taxon_columns: tuple[str, ...] = ()
+    scale: Scale | None = Field(None, title="Scale")
+    """Whether the values are read counts, proportions or something else. By default it is judged
+    from the values."""
+    repair_ids: bool = Field(False, title="Repair ids")
+    """Match sample ids that differ only by a suffix, case, leading zeros, or the X and dots that R
+    adds."""
+    label_columns: Annotated[Names, Flag("label-column")] = Field((), title="Label columns")
+    """Columns of the abundance table that describe the samples."""
+    taxon_columns: Annotated[Names, Flag("taxon-column")] = Field((), title="Taxon columns")
+    """Columns that are taxa, though they were taken for labels."""
 
 
 @dataclass(frozen=True)

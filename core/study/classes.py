@@ -22,24 +22,17 @@ MIN_CLASS, MIN_SUBJECTS, MIN_PAIRED = 10, 4, 6
 
 
 class ClassParams(Params):
-    outcome: str = Field(
-        title="Outcome", description="The metadata column that tells cases from controls."
-    )
-    case: str | None = Field(
-        None, title="Cases", description="The class, or classes with commas, counted as cases."
-    )
-    control: str | None = Field(
-        None, title="Controls", description="The class or classes to compare with. Empty: the rest."
-    )
-    cut: str | None = Field(
-        None,
-        title="Cut",
-        description="For a number: cases lie above “zero”, “median” or a value. "
-        "Empty: zero if a fifth of the samples are 0, otherwise the median.",
-    )
-    within: str | None = Field(
-        None, title="Median within", description="Take the median within each group of this column."
-    )
+    outcome: str = Field(title="Outcome")
+    """The metadata column that tells cases from controls."""
+    case: str | None = Field(None, title="Cases")
+    """The class that counts as cases. Separate several by commas."""
+    control: str | None = Field(None, title="Controls")
+    """The class or classes that the cases are compared with. By default it is all the others."""
+    cut: str | None = Field(None, title="Cut")
+    """If the outcome is a number, cases are the samples above “zero”, the “median” or a value. By
+    default it is zero if a fifth of the samples are 0, and otherwise the median."""
+    within: str | None = Field(None, title="Median within")
+    """A column, such as site, in each of whose groups the median is taken separately."""
 
 
 class OutcomeParams(DesignParams, ClassParams):

@@ -8,7 +8,7 @@ from pydantic import Field
 from core.base.arrays import Flags
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, quote
-from core.base.params import Params
+from core.base.params import Names, Params
 from core.study.conditions import samples_where
 from core.study.contaminants import contaminant_scores, organelles
 from core.study.filters import drop_samples, drop_taxa, filter_taxa
@@ -16,37 +16,25 @@ from core.study.ranks import at_rank, one_rank
 
 
 class DataParams(Params):
-    rank: str | None = Field(
-        None, title="Rank", description="Sum taxa up to this rank. Empty: keep them as they are."
-    )
-    min_prevalence: int | None = Field(
-        None,
-        ge=0,
-        title="Minimum prevalence",
-        description="Keep the taxa found in at least this many samples. "
-        "Empty: 15, or a fifth of the samples in a small study.",
-    )
-    min_depth: float = Field(
-        0, ge=0, title="Minimum depth", description="Keep the samples with at least so many reads."
-    )
+    rank: str | None = Field(None, title="Rank")
+    """Sum the taxa up to this rank, such as genus. By default they stay as they are."""
+    min_prevalence: int | None = Field(None, ge=0, title="Minimum prevalence")
+    """Keep the taxa found in at least this many samples. By default it is 15, or a fifth of the
+    samples in a small study."""
+    min_depth: float = Field(0, ge=0, title="Minimum depth")
+    """Keep the samples that have at least this many reads."""
     organelles: Literal["auto", "remove", "keep"] = Field(
-        "auto",
-        title="Chloroplasts and mitochondria",
-        description="These reads come from the host. “auto” removes them, "
-        "except under the published preset.",
+        "auto", title="Chloroplasts and mitochondria"
     )
-    where: tuple[str, ...] = ()
-    controls: str | None = Field(
-        None,
-        title="Negative controls",
-        description="A condition that picks the blanks, such as type=blank. They are set aside, "
-        "and taxa more prevalent in them than in real samples are flagged.",
-    )
-    contaminants: Literal["remove", "keep"] = Field(
-        "remove",
-        title="Flagged contaminants",
-        description="What to do with the taxa that the negative controls flag.",
-    )
+    """Chloroplast and mitochondrial reads come from the host. “auto” removes them, except under the
+    published preset."""
+    where: Names = Field((), title="Conditions")
+    """Keep the samples that meet these conditions, such as site=ileum,rectum or age>=18."""
+    controls: str | None = Field(None, title="Negative controls")
+    """A condition that picks the blanks, such as type=blank. They are set aside, and taxa more
+    prevalent in them than in real samples are flagged."""
+    contaminants: Literal["remove", "keep"] = Field("remove", title="Flagged contaminants")
+    """Whether the taxa that the negative controls flag are removed or kept."""
 
 
 def prepare(dataset: Dataset, params: DataParams, *, published: bool = False) -> Dataset:

@@ -24,22 +24,11 @@ from modules.shared.run_panel import (
     seed_control,
 )
 from modules.shared.settings import Choice, Settings, Several
-from modules.shared.settings_form import column_control, controls, several_control
+from modules.shared.settings_form import column_control, controls
 from modules.shared.workspace import Workspace
 
 _COLUMNS = ("treatment", "treatments", "properties", "by")
-_SEVERAL = {
-    "treatments": (
-        "Treatments",
-        "The columns, such as fertiliser or tillage, to recognise.",
-        "choose one",
-    ),
-    "properties": (
-        "Properties",
-        "The treatments and measurements that may explain the community.",
-        "all the metadata",
-    ),
-}
+_SEVERAL = {"treatments": "choose one", "properties": "all the metadata"}
 
 
 def _folded_settings(params: type[Params]) -> list[str]:
@@ -52,9 +41,7 @@ def _folded_settings(params: type[Params]) -> list[str]:
 def _tab_ui(method: EcologyMethod) -> TagChild:
     fields, made = method.params.model_fields, controls(method.params)
     columns = [
-        several_control(name, *_SEVERAL[name])
-        if name in _SEVERAL
-        else column_control(method.params, name)
+        column_control(method.params, name, _SEVERAL.get(name, ""))
         for name in _COLUMNS
         if name in fields
     ]

@@ -14,7 +14,7 @@ from core.study.groups import grouping_columns
 from modules.shared.elements import card, note_list, table, term
 from modules.shared.project_view import set_if_changed
 from modules.shared.settings import Choice, Several
-from modules.shared.settings_form import column_control, controls, several_control
+from modules.shared.settings_form import column_control, controls
 from modules.shared.workspace import Workspace
 
 _ABOUT = (
@@ -23,7 +23,6 @@ _ABOUT = (
 )
 _THINNING = {"auto": "Even out where needed", "none": "Leave as sequenced"}
 _SUBJECT = "The column that links repeated samples of one person, animal, plant or cage."
-_ADJUST = "Columns, such as batch or age, to use in place of those found, or “none” for none."
 
 
 @module.ui
@@ -33,7 +32,7 @@ def design_ui() -> Tag:
         ui.output_ui("found"),
         tags.div(
             ui.input_select("subject", term("Subject", _SUBJECT), []),
-            several_control("adjust", "Allow for", _ADJUST, "as found"),
+            column_control(DesignParams, "adjust", "as found"),
             column_control(DesignParams, "cohort"),
             controls(DesignParams, words={"thinning": _THINNING})["thinning"],
             class_="toolbar",

@@ -31,7 +31,7 @@ from modules.shared.run_panel import (
     seed_control,
 )
 from modules.shared.settings import Choice, Settings, Several, remember_tab
-from modules.shared.settings_form import column_control, controls, several_control
+from modules.shared.settings_form import column_control, controls
 from modules.shared.visibility import announce_result, once_there_is_a_result, shown_when
 from modules.shared.workspace import Workspace
 
@@ -87,23 +87,12 @@ def prediction_ui() -> TagChild:
     )
     sidebar: list[TagChild] = [
         outcome_controls(),
-        several_control(
-            "metadata",
-            "Metadata to compare with",
-            "Cheap columns, such as age or pH. The microbiome is measured against a "
-            "model of these alone.",
-            "none",
-        ),
+        column_control(PredictParams, "metadata"),
         only_if("!input.search", made["model"]),
         made["search"],
         only_if(
             "input.search",
-            several_control(
-                "search_ranks",
-                "Ranks to compare",
-                "Ranks or, if you loaded several tables, those.",
-                "the usual ones",
-            ),
+            column_control(PredictParams, "search_ranks", "the usual ones"),
             ui.input_selectize(
                 "search_models",
                 "Models to compare",

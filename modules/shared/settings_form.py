@@ -1,7 +1,7 @@
 """Form controls, made from the settings that the engine declares."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from htmltools import Tag, TagChild
 from shiny import ui
@@ -25,6 +25,7 @@ def controls(
             words.get(option.name),
         )
         for option in params.options()
+        if not isinstance(option.default, tuple)
     }
 
 
@@ -35,7 +36,7 @@ def _control(option: Option, control_id: str, value: Any, words: Mapping[str, st
         return ui.input_select(control_id, label, titles or list(option.choices), selected=value)
     if option.kind is bool:
         return ui.input_checkbox(control_id, label, value)
-    hint = "automatic" if option.optional else None
+    hint = "automatic" if NoneType in get_args(option.hint) else None
     if option.kind is str:
         return ui.input_text(control_id, label, value or "", placeholder=hint)
     step = "1" if option.kind is int else "any"
@@ -55,13 +56,11 @@ def with_attributes(control: Tag, **attributes: Any) -> Tag:
     return control
 
 
-def column_control(params: type[Params], name: str) -> Tag:
-    """Return a select for a setting that names a metadata column, for `Choice`."""
-    field = params.model_fields[name]
-    return ui.input_select(name, term(field.title or name, field.description or ""), [])
-
-
-def several_control(control_id: str, title: str, meaning: str, when_empty: str) -> Tag:
-    """Return a select of any number of names, for `Several`."""
+def column_control(params: type[Params], name: str, when_empty: str = "none") -> Tag:
+    """Return a select for a setting that names a column, for `Choice`, or some, for `Several`."""
+    option = params.option(name)
+    label = term(option.title, option.help)
+    if not option.repeats:
+        return ui.input_select(name, label, [])
     options: dict[str, Any] = {"placeholder": when_empty, "closeAfterSelect": True}
-    return ui.input_selectize(control_id, term(title, meaning), [], multiple=True, options=options)
+    return ui.input_selectize(name, label, [], multiple=True, options=options)

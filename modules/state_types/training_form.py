@@ -30,7 +30,7 @@ def main_controls() -> TagList:
 
 def advanced_controls() -> list[TagChild]:
     made = controls(TrainParams)
-    title = term("Classifier", FitParams.model_fields["classifier"].description or "")
+    title = term("Classifier", FitParams.option("classifier").help)
     made["classifier"] = ui.input_select(
         "classifier", title, {str(k): v for k, v in CLASSIFIERS.items()}
     )

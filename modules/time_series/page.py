@@ -23,7 +23,7 @@ from modules.shared.run_panel import (
     seed_control,
 )
 from modules.shared.settings import Choice, Settings, Several
-from modules.shared.settings_form import column_control, controls, several_control
+from modules.shared.settings_form import column_control, controls
 from modules.shared.workspace import Workspace
 from modules.time_series.results import results_server, results_ui
 
@@ -51,18 +51,8 @@ def time_series_ui() -> TagChild:
     )
     sidebar: list[TagChild] = [
         column_control(DynamicsParams, "time"),
-        several_control(
-            "perturbations",
-            "Perturbations",
-            "Columns, such as an antibiotic's dose, that act from a sample until the next.",
-            "none",
-        ),
-        several_control(
-            "biomass",
-            "Total biomass",
-            "Columns, as from qPCR, that make shares into abundances. Several are averaged.",
-            "not measured",
-        ),
+        column_control(DynamicsParams, "perturbations"),
+        column_control(DynamicsParams, "biomass", "not measured"),
         run_buttons(),
         design_link(),
         folded,

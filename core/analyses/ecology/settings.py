@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from core.base.params import Fdr
+from core.base.params import Fdr, Flag, Names
 from core.study.design.settings import GroupParams
 
 MostTaxa = Annotated[
@@ -13,35 +13,26 @@ MostTaxa = Annotated[
         ge=5,
         le=5000,
         title="Most taxa",
-        description=(
-            "Of the taxa in at least half of the samples, use so many of the most abundant."
-        ),
+        description=("How many of the most abundant taxa are used, of those in half the samples."),
     ),
 ]
 
 
 class StrataParams(GroupParams):
-    by: str | None = Field(
-        None,
-        title="Split by",
-        description="A column, such as depth, whose groups are each analysed apart.",
-    )
+    by: str | None = Field(None, title="Split by")
+    """A metadata column, such as soil depth, whose groups of samples are each analysed apart."""
 
 
 class PropertyParams(StrataParams):
-    properties: tuple[str, ...] = ()
+    properties: Annotated[Names, Flag("property")] = Field((), title="Properties")
+    """The treatments and measurements that may explain the community. By default all the metadata
+    is used."""
 
 
 class DriverParams(PropertyParams):
-    perplexity: float | None = Field(
-        None,
-        ge=2,
-        title="Perplexity",
-        description=(
-            "About how many neighbours t-SNE keeps near. Empty: the one that best keeps the "
-            "distances."
-        ),
-    )
+    perplexity: float | None = Field(None, ge=2, title="Perplexity")
+    """Roughly how many neighbours of each sample t-SNE keeps close. By default it is the number
+    that best preserves the distances between samples."""
 
 
 class PredictabilityParams(PropertyParams):
@@ -49,17 +40,11 @@ class PredictabilityParams(PropertyParams):
 
 
 class ModuleParams(StrataParams):
-    treatment: str = Field(
-        title="Treatment",
-        description="The metadata column, such as fertiliser, that taxa may be sensitive to.",
-    )
-    threshold: float | None = Field(
-        None,
-        ge=0,
-        le=1,
-        title="Weakest correlation",
-        description="Empty: the random-matrix threshold, the highest of any stratum's.",
-    )
+    treatment: str = Field(title="Treatment")
+    """The metadata column, such as fertiliser, that taxa may be sensitive to."""
+    threshold: float | None = Field(None, ge=0, le=1, title="Weakest correlation")
+    """The weakest correlation that makes an edge. By default it is chosen from the data by random
+    matrix theory, and is the same for all groups."""
     fdr: Fdr = 0.005
     most_taxa: MostTaxa = 1500
 
@@ -69,13 +54,9 @@ class HubParams(ModuleParams, PropertyParams):
 
 
 class BiomarkerParams(StrataParams):
-    treatments: tuple[str, ...] = Field(
-        min_length=1,
-        description="A metadata column, such as fertiliser or tillage, to recognise (--treatment).",
-    )
-    biomarkers: int = Field(
-        50, ge=1, le=1000, title="Biomarkers", description="How many taxa are kept."
-    )
-    repeats: int = Field(
-        2, ge=1, le=100, title="Repeats", description="How often the ten folds are drawn afresh."
-    )
+    treatments: Annotated[Names, Flag("treatment")] = Field(min_length=1, title="Treatments")
+    """The metadata columns, such as fertiliser or tillage, to recognise from the taxa."""
+    biomarkers: int = Field(50, ge=1, le=1000, title="Biomarkers")
+    """How many taxa are kept as biomarkers of each treatment."""
+    repeats: int = Field(2, ge=1, le=100, title="Repeats")
+    """How many times the ten-fold cross-validation is repeated with new folds."""

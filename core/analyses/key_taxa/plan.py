@@ -19,21 +19,11 @@ DIFFERENCE_TASK, STABILITY_TASK = "Network difference", "Resamples"
 
 
 class SelectParams(AdjustedParams, OutcomeParams):
-    permutations: int = Field(
-        0,
-        ge=0,
-        le=9999,
-        title="Network shuffles",
-        description="Test whether the two networks differ, with this many shuffles of the labels. "
-        "99 is usual, and 0 skips the test.",
-    )
-    resamples: int = Field(
-        0,
-        ge=0,
-        le=1000,
-        title="Resamples",
-        description="Count how often each taxon is key in this many random 80% parts of the study.",
-    )
+    permutations: int = Field(0, ge=0, le=9999, title="Network shuffles")
+    """How many times the labels are shuffled to test whether the two classes' networks differ. 99
+    is usual, and 0 skips the test."""
+    resamples: int = Field(0, ge=0, le=1000, title="Resamples")
+    """How many random 80% parts of the study are analysed, to count how often each taxon is key."""
 
     @property
     def tasks(self) -> list[str]:

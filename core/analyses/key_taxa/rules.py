@@ -16,44 +16,22 @@ SCORE_SHARE = 0.3
 
 
 def _weight(default: float, centrality: str) -> Any:
-    description = f"The weight of {centrality} in Strategy 2's score."
-    return Field(
-        default,
-        ge=0,
-        title=f"{centrality[0].upper()}{centrality[1:]} weight",
-        description=description,
-    )
+    description = f"How much {centrality} centrality counts towards a taxon's score as a hub."
+    title = f"{centrality[0].upper()}{centrality[1:]} weight"
+    return Field(default, ge=0, title=title, description=description)
 
 
 class Thresholds(Params):
-    fdr: float = Field(
-        0.05,
-        gt=0,
-        le=0.5,
-        title="False discovery rate",
-        description="The share of the supported taxa that may be there by chance.",
-    )
+    fdr: float = Field(default=0.05, gt=0, le=0.5, title="False discovery rate")
+    """The largest expected share of false findings among the taxa that the test supports."""
     keep_share: float = Field(
-        0.3,
-        ge=SMALLEST_SHARE,
-        lt=1,
-        title="Share that each voter keeps",
-        description="Each voter votes for this share of the taxa.",
+        default=0.3, ge=SMALLEST_SHARE, lt=1, title="Share that each voter keeps"
     )
-    ml_min_votes: int = Field(
-        5,
-        ge=1,
-        le=len(VOTERS),
-        title="Votes needed",
-        description="The votes, of 7, that a taxon needs on every normalisation.",
-    )
-    top_share: float = Field(
-        TOP_SHARE,
-        gt=0,
-        lt=1,
-        title="Top share",
-        description="The share of taxa that each network strategy takes under each method.",
-    )
+    """The share of the taxa that each machine-learning method votes for."""
+    ml_min_votes: int = Field(default=5, ge=1, le=len(VOTERS), title="Votes needed")
+    """How many of the 7 machine-learning methods must choose a taxon, on every normalisation."""
+    top_share: float = Field(default=TOP_SHARE, gt=0, lt=1, title="Top share")
+    """The share of the taxa that counts as most central, or most changed, in each network."""
     degree_weight: float = _weight(0.1, "degree")
     betweenness_weight: float = _weight(0.5, "betweenness")
     closeness_weight: float = _weight(0.2, "closeness")

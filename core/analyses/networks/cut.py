@@ -29,26 +29,14 @@ class Cut:
 
 
 class CutParams(Params):
-    min_votes: int | None = Field(
-        None,
-        title="Methods that must agree",
-        description="Near-copies count as one. Empty: under “published”, more than half.",
-    )
-    min_probability: float | None = Field(
-        None,
-        ge=0,
-        le=1,
-        title="Least probability",
-        description="Of an edge being real. Empty: the cut with the best expected F1, but at "
-        "least 0.5.",
-    )
-    min_frequency: float = Field(
-        0,
-        ge=0,
-        le=1,
-        title="Least frequency",
-        description="The share of the stability subsamples that must have an edge.",
-    )
+    min_votes: int | None = Field(None, title="Methods that must agree")
+    """How many methods must find an edge for it to be reported. Closely related methods count as
+    one. The published preset asks for more than half."""
+    min_probability: float | None = Field(None, ge=0, le=1, title="Least probability")
+    """An edge is reported if its probability of being real is at least this. By default the cut
+    balances false and missed edges, and is at least 0.5."""
+    min_frequency: float = Field(0, ge=0, le=1, title="Least frequency")
+    """An edge is reported only if at least this share of the stability subsamples has it."""
 
     def check(self, voters: int, preset: str, subsamples: int) -> None:
         """Refuse a threshold that such a run cannot meet."""

@@ -15,7 +15,7 @@ Family = Literal[
     "information", "log-ratio", "sparse graph", "rank graph", "correlation", "presence"
 ]
 Pseudocount = Annotated[
-    float, Field(gt=0, title="Pseudocount", description="Added to every count before taking logs.")
+    float, Field(gt=0, title="Pseudocount", description="This is added to each count before a log.")
 ]
 
 

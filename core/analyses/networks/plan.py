@@ -1,7 +1,7 @@
 """Decide, before any work is done, which methods can run and with what settings."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field
 
@@ -10,7 +10,7 @@ from core.analyses.networks.method import Preset
 from core.analyses.networks.methods import DEFAULT_METHODS, METHODS
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote, taxa_count
-from core.base.params import Params
+from core.base.params import WITH_COMMAS, Params
 from core.study.design.finding import distinct_samples, with_design
 from core.study.design.settings import NONE, DesignParams, says_none
 from core.study.filters import filter_taxa
@@ -23,25 +23,21 @@ FEW_SAMPLES = 30
 
 
 class NetworkParams(DataParams):
-    preset: Preset = Field(
-        "recommended",
-        title="Preset",
-        description="“recommended” allows for depth, and keeps the likely direct links. "
-        "“published” repeats the CMIMN paper's settings and its vote.",
+    preset: Preset = Field("recommended", title="Preset")
+    """“recommended” allows for depth, and keeps the likely direct links. “published” repeats the
+    CMIMN paper's settings and its vote."""
+    methods: Annotated[tuple[str, ...], WITH_COMMAS] = Field(
+        DEFAULT_METHODS,
+        title="Methods",
+        description="The methods that vote on each edge, from " + ", ".join(METHODS) + ".",
     )
-    methods: tuple[str, ...] = DEFAULT_METHODS
     method_settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
 
 class AdjustedParams(NetworkParams, DesignParams):
-    unrecorded: int | None = Field(
-        None,
-        ge=0,
-        le=50,
-        title="Unrecorded factors",
-        description="How many factors that are in no column to remove. Empty: as many as stand "
-        "out in the data, or none if no column may be allowed for.",
-    )
+    unrecorded: int | None = Field(None, ge=0, le=50, title="Unrecorded factors")
+    """How many hidden factors, such as an unrecorded batch, are removed. By default it is as many
+    as stand out in the data, or none if no column may be allowed for."""
 
     def finds_design(self, other_voters: int = 0) -> bool:
         """The published preset, and a lone method, keep their definitions unless told otherwise."""
@@ -60,14 +56,9 @@ class AdjustedParams(NetworkParams, DesignParams):
 
 
 class ConsensusParams(AdjustedParams):
-    stability: int = Field(
-        0,
-        ge=0,
-        le=500,
-        title="Stability subsamples",
-        description="Repeat everything on this many random 70% parts of the subjects, to see which "
-        "edges recur. The paper uses 50, and 0 skips it.",
-    )
+    stability: int = Field(0, ge=0, le=500, title="Stability subsamples")
+    """Repeat everything on this many random 70% parts of the subjects, to see which edges recur.
+    The paper uses 50, and 0 skips it."""
     given: tuple[GivenNetwork, ...] = ()
 
 

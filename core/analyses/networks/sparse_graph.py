@@ -22,7 +22,7 @@ Instability = Annotated[
         gt=0,
         lt=1,
         title="Instability limit",
-        description="How much edges may change between subsamples. Higher gives more edges.",
+        description="How much the edges may differ between subsamples. More gives more edges.",
     ),
 ]
 SubsampleRatio = Annotated[
@@ -31,41 +31,26 @@ SubsampleRatio = Annotated[
         gt=0,
         lt=1,
         title="Subsample share",
-        description="Share of the n samples in each subsample. Empty: 10√n, or 80% up to 144.",
+        description="The share of the samples in each subsample. Left empty, it is 80%, or 10√n "
+        "samples where there are over 144.",
     ),
 ]
 
 
 class StarsParams(Params):
     instability: Instability = 0.05
-    subsamples: int = Field(
-        20, ge=2, le=200, title="Subsamples", description="How many subsamples test each penalty."
-    )
+    subsamples: int = Field(20, ge=2, le=200, title="Subsamples")
+    """How many random subsamples are used to test the stability of each penalty."""
     subsample_ratio: SubsampleRatio = None
-    steps: int = Field(
-        15, ge=2, le=200, title="Penalty steps", description="How many penalties are on the path."
-    )
-    smallest_ratio: float = Field(
-        0.01,
-        ge=0.001,
-        lt=1,
-        title="Smallest penalty",
-        description="The end of the path, as a share of the largest correlation.",
-    )
-    refinements: int = Field(
-        0,
-        ge=0,
-        le=10,
-        title="Refinements",
-        description="Further penalties tried between two steps, to meet the limit exactly. "
-        "0 takes the step before the limit.",
-    )
-    penalty: float | None = Field(
-        None,
-        ge=0.001,
-        title="Fixed penalty",
-        description="Use this penalty, and skip the search. Empty: StARS chooses one.",
-    )
+    steps: int = Field(15, ge=2, le=200, title="Penalty steps")
+    """How many penalties are compared."""
+    smallest_ratio: float = Field(0.01, ge=0.001, lt=1, title="Smallest penalty")
+    """The smallest penalty that is tried, as a share of the largest correlation."""
+    refinements: int = Field(0, ge=0, le=10, title="Refinements")
+    """How many further penalties are tried between two steps, to meet the instability limit
+    closely. 0 takes the last step within the limit."""
+    penalty: float | None = Field(None, ge=0.001, title="Fixed penalty")
+    """A larger penalty gives fewer edges. By default StARS chooses one whose edges are stable."""
 
     def idle(self) -> set[str]:
         return set(StarsParams.model_fields) - {"penalty"} if self.penalty else set()

@@ -25,21 +25,16 @@ _TRANSFORMS: dict[str, Callable[[Floats], Floats]] = {
 
 
 class ThresholdParams(Params):
-    transform: Literal["shares", "scaled", "clr", "scores"] = Field(
-        "shares",
-        title="Transform",
-        description="Shares all fall when one taxon blooms, which the others undo. Use “scaled” "
-        "for ranks, since clr and normal scores order the zeros by depth.",
-    )
+    transform: Literal["shares", "scaled", "clr", "scores"] = Field("shares", title="Transform")
+    """How counts are transformed first. All shares fall when one taxon blooms, which the other
+    choices undo. Use “scaled” for rank correlations, since clr and normal scores order the zeros by
+    depth."""
     fdr: Fdr = 0.05
-    cut: Literal["fdr", "random-matrix"] = Field(
-        "fdr",
-        title="Cut",
-        description="Keep every significant pair, or only those above MENAP's threshold.",
-    )
-    threshold: float = Field(
-        0, ge=0, le=1, title="Weakest correlation", description="Edges must also reach this."
-    )
+    cut: Literal["fdr", "random-matrix"] = Field("fdr", title="Cut")
+    """Whether to keep every significant pair, or only those above a threshold that random matrix
+    theory chooses."""
+    threshold: float = Field(0, ge=0, le=1, title="Weakest correlation")
+    """An edge also needs a correlation, positive or negative, at least this strong."""
 
 
 def thresholded_network(

@@ -29,9 +29,8 @@ _TAXA_IN_BARS = 10
 
 
 class OverviewParams(DesignParams):
-    outcome: str | None = Field(
-        None, title="Compare by", description="The metadata column whose groups are compared."
-    )
+    outcome: str | None = Field(None, title="Compare by")
+    """The metadata column whose groups are compared."""
 
 
 @dataclass(frozen=True, eq=False)

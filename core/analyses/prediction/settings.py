@@ -1,10 +1,10 @@
 """What a user may choose about a prediction."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from core.base.params import Params
+from core.base.params import ONE_OR_MORE, Flag, Names, Params
 from core.study.classes import ClassParams
 from core.study.columns import Scaler
 from core.study.design.settings import GroupParams
@@ -33,79 +33,38 @@ TAXON_SETS: dict[TaxonSet, str] = {
 class Pipeline(Params):
     """Everything that is done to a fold's training samples."""
 
-    model: ModelName = Field(
-        "blend",
-        title="Model",
-        description=(
-            "“blend” averages a forest and a penalised linear model. “auto” picks among "
-            "forest, boosting and linear in each fold. “bnn” is a Bayesian neural network."
-        ),
-    )
-    taxa: TaxonSet = Field(
-        "all",
-        title="Taxa used",
-        description=(
-            "All, none, or those that each fold chooses by machine learning (s1), networks "
-            "(s2), both (s3) or neither (s0)."
-        ),
-    )
-    diversity: bool = Field(
-        False,
-        title="Use alpha diversity",
-        description="Add each sample's richness and evenness to the predictors.",
-    )
-    metadata: tuple[str, ...] = ()
-    with_metadata: bool = Field(
-        False,
-        title="Use that metadata too",
-        description=(
-            "Add the chosen metadata columns to the predictors, besides giving them a baseline."
-        ),
-    )
-    normalisation: Normalisation = Field(
-        "tss",
-        title="Normalisation",
-        description=(
-            "Proportions (tss), cumulative sums (css), a common sum (com), rarefying, or log "
-            "ratios (clr)."
-        ),
-    )
-    zeros: Zeros = Field(
-        "none",
-        title="Zero replacement",
-        description="What stands in for a taxon that was not seen.",
-    )
-    scaler: Scaler = Field(
-        "standard", title="Metadata scaling", description="How metadata and diversity are scaled."
-    )
-    augment: bool = Field(
-        False,
-        title="Augment",
-        description="Add slightly altered copies of training samples, up to 400 for each class.",
-    )
-    augment_within: str | None = Field(
-        None,
-        title="Augment within",
-        description="A column, such as variety, within whose groups the alterations are sized.",
-    )
-    network: Literal["small", "paper"] = Field(
-        "small",
-        title="Network size",
-        description=(
-            "One hidden layer of 16 units, or the paper's five layers of three times the "
-            "inputs, which takes hours without a GPU."
-        ),
-    )
-    iterations: int = Field(
-        400,
-        ge=20,
-        le=100_000,
-        title="Sampler iterations",
-        description="The length of each of the network's chains, after a warm-up half as long.",
-    )
-    device: Literal["auto", "cpu", "cuda"] = Field(
-        "auto", title="Device", description="Where the network is sampled. “auto” prefers a GPU."
-    )
+    model: ModelName = Field("blend", title="Model")
+    """“blend” averages a forest and a penalised linear model. “auto” picks among forest, boosting
+    and linear in each fold. “bnn” is a Bayesian neural network."""
+    taxa: TaxonSet = Field("all", title="Taxa used")
+    """Which taxa the model reads: all, none, or those that each fold chooses by machine learning
+    (s1), networks (s2), both (s3) or neither (s0)."""
+    diversity: bool = Field(False, title="Use alpha diversity")
+    """Add each sample's richness and evenness to the predictors."""
+    metadata: Names = Field((), title="Metadata to compare with")
+    """Cheap columns, such as age or pH. The microbiome is measured against a model of these
+    alone."""
+    with_metadata: bool = Field(False, title="Use that metadata too")
+    """Add the chosen metadata columns to the predictors, besides giving them a baseline."""
+    normalisation: Normalisation = Field("tss", title="Normalisation")
+    """How samples of different depth are made comparable: by proportions (tss), cumulative sums
+    (css), a common sum (com), rarefying, or log ratios (clr)."""
+    zeros: Zeros = Field("none", title="Zero replacement")
+    """What stands in for a taxon that was not seen."""
+    scaler: Scaler = Field("standard", title="Metadata scaling")
+    """How metadata and diversity are put on a common scale before the model reads them."""
+    augment: bool = Field(False, title="Augment")
+    """Add slightly altered copies of training samples, up to 400 for each class."""
+    augment_within: str | None = Field(None, title="Augment within")
+    """A column, such as variety. The noise that is added to a copy then follows the mean and spread
+    of its own group in that column."""
+    network: Literal["small", "paper"] = Field("small", title="Network size")
+    """The Bayesian network has one hidden layer of 16 units, or the paper's five layers of three
+    times the inputs, which takes hours without a GPU."""
+    iterations: int = Field(400, ge=20, le=100_000, title="Sampler iterations")
+    """How many steps each of the Bayesian network's chains takes, after a warm-up half as long."""
+    device: Literal["auto", "cpu", "cuda"] = Field("auto", title="Device")
+    """Where the Bayesian network is computed. “auto” uses a GPU if there is one."""
     min_prevalence: int | None = None
 
     def idle(self) -> set[str]:
@@ -117,30 +76,22 @@ class Pipeline(Params):
 
 
 class PredictParams(GroupParams, Pipeline, ClassParams):
-    folds: int | None = Field(
-        None,
-        ge=2,
-        le=100,
-        title="Folds",
-        description="How many parts are held out in turn. Empty: 10, or 5 for slow work.",
+    folds: int | None = Field(None, ge=2, le=100, title="Folds")
+    """How many parts of the study are held out in turn. By default it is 10, or 5 for slow
+    models."""
+    repeats: int | None = Field(None, ge=1, le=100, title="Repeats")
+    """How many times the cross-validation is repeated with new folds. By default it is 3, or 1 for
+    slow models."""
+    search: bool = Field(False, title="Compare all preparations")
+    """Full model selection: try every preparation, with and without augmentation, at each rank and
+    with each model that you list."""
+    search_ranks: Annotated[Names, Flag("search-rank")] = Field((), title="Ranks to compare")
+    """The ranks, or the tables if there are several, that the search compares. By default they are
+    phylum, order and genus, or each table."""
+    search_models: Annotated[tuple[ModelName, ...], ONE_OR_MORE, Flag("search-model")] = Field(
+        ("forest",), min_length=1, title="Models to compare"
     )
-    repeats: int | None = Field(
-        None,
-        ge=1,
-        le=100,
-        title="Repeats",
-        description="How often the folds are drawn afresh. Empty: 3, or 1 for slow work.",
-    )
-    search: bool = Field(
-        False,
-        title="Compare all preparations",
-        description=(
-            "Full model selection: try every preparation, with and without augmentation, at "
-            "each rank and with each model that you list."
-        ),
-    )
-    search_ranks: tuple[str, ...] = ()
-    search_models: tuple[ModelName, ...] = Field(("forest",), min_length=1)
+    """The models that the search compares."""
 
     @property
     def pipeline(self) -> Pipeline:

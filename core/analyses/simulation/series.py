@@ -16,33 +16,20 @@ _SUBSTEPS, _MUTUAL, _LARGEST_GAIN = 10, 0.25, 0.8
 
 
 class SeriesParams(Params):
-    topology: Topology = Field(
-        "random", title="Shape", description="How the true arrows are arranged."
-    )
-    taxa: int = Field(15, ge=4, le=300, title="Taxa", description="How many taxa interact.")
-    subjects: int = Field(
-        10, ge=1, le=50, title="Subjects", description="Each starts from its own community."
-    )
-    times: int = Field(
-        30, ge=3, le=200, title="Times", description="Daily samples of each subject."
-    )
-    degree: float = Field(
-        3,
-        ge=0,
-        le=20,
-        title="Partners per taxon",
-        description="On average. 0 gives independent series.",
-    )
-    noise: float = Field(
-        0.2,
-        ge=0,
-        le=1,
-        title="Daily noise",
-        description="The standard deviation of chance changes in log abundance.",
-    )
-    error: float = Field(
-        0.05, ge=0, le=1, title="Measurement error", description="Its standard deviation, in logs."
-    )
+    topology: Topology = Field("random", title="Shape")
+    """How the true arrows are arranged."""
+    taxa: int = Field(15, ge=4, le=300, title="Taxa")
+    """How many interacting taxa are simulated."""
+    subjects: int = Field(10, ge=1, le=50, title="Subjects")
+    """How many subjects are simulated. Each starts from a community of its own."""
+    times: int = Field(30, ge=3, le=200, title="Times")
+    """How many daily samples each subject gives."""
+    degree: float = Field(3, ge=0, le=20, title="Partners per taxon")
+    """How many other taxa each one interacts with, on average. 0 gives independent series."""
+    noise: float = Field(0.2, ge=0, le=1, title="Daily noise")
+    """The standard deviation of chance changes in log abundance."""
+    error: float = Field(0.05, ge=0, le=1, title="Measurement error")
+    """The standard deviation of the error in each measured log abundance."""
 
 
 def simulate_series(params: SeriesParams, rng: np.random.Generator) -> tuple[Dataset, Floats]:

@@ -10,7 +10,7 @@ from core.analyses.simulation.series import SeriesParams, simulate_series
 from core.analyses.time_series.analysis import CONSENSUS, DYNAMICS, Dynamics
 from core.analyses.time_series.arrows import Arrows, between_taxa
 from core.analyses.time_series.plan import plan_dynamics
-from core.analyses.time_series.settings import DynamicsParams, MethodName
+from core.analyses.time_series.settings import DEFAULT_METHODS, DynamicsParams, Methods
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Flags, Floats
 from core.base.dataset import Dataset
@@ -19,14 +19,9 @@ from core.numerics.scores import auroc
 
 
 class SeriesTrialParams(SeriesParams):
-    methods: tuple[MethodName, ...] = Field(
-        DynamicsParams.model_fields["methods"].default, min_length=1
-    )
-    evaluate: bool = Field(
-        False,
-        title="Evaluate",
-        description="Also run the methods, and score them against the truth.",
-    )
+    methods: Methods = DEFAULT_METHODS
+    evaluate: bool = Field(False, title="Evaluate")
+    """Also run the methods, and score them against the truth."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,67 +31,35 @@ _DEPTH_FOR_SHARES = 10_000
 
 
 class SimulationParams(Params):
-    topology: Topology = Field(
-        "cluster", title="Shape", description="How the true edges are arranged."
-    )
-    design: DesignName = Field(
-        "plain",
-        title="Study design",
-        description="What else makes samples alike: repeated subjects, batches, a gradient, "
-        "cases, factors that are in no column, or the first four mixed.",
-    )
-    samples: int | None = Field(
-        None,
-        ge=10,
-        le=MOST_SAMPLES,
-        title="Samples",
-        description="Empty: as many as the table to imitate has, or 200.",
-    )
-    taxa: int | None = Field(
-        None,
-        ge=FEWEST_TAXA,
-        le=MOST_TAXA,
-        title="Taxa",
-        description="Empty: as many as pass the filter in the table to imitate, or 100.",
-    )
-    habitat: Habitat = Field(
-        "soil",
-        title="Habitat",
-        description="The made-up community to imitate when there is no table. "
-        "Gut taxa vary more, and are more often absent.",
-    )
-    counts: CountModel = Field(
-        "empirical",
-        title="Count model",
-        description="Each taxon's distribution: log-normal, that with Dirichlet noise, "
-        "zero-inflated negative binomial, or exactly the imitated one. Reads are then drawn.",
-    )
-    degree: float = Field(
-        3, ge=0, le=20, title="Edges per taxon", description="On average. 0 gives pure noise."
-    )
-    condition: float = Field(
-        100,
-        ge=1.5,
-        le=10_000,
-        title="Strength",
-        description="The condition number of the inverse covariance. Higher gives stronger edges.",
-    )
-    positive: float = Field(
-        0.5, ge=0, le=1, title="Positive share", description="The share of edges that are positive."
-    )
-    effect: float = Field(
-        1,
-        gt=0,
-        le=5,
-        title="Effect of the design",
-        description="How far the design usually moves a taxon, in standard deviations.",
-    )
-    generator: Literal["copula", "lotka-volterra"] = Field(
-        "copula",
-        title="Generator",
-        description="A Gaussian copula, which most methods assume, or the steady states of a "
-        "Lotka–Volterra model, which none does. The latter ignores the count model and strength.",
-    )
+    topology: Topology = Field("cluster", title="Shape")
+    """How the true edges are arranged."""
+    design: DesignName = Field("plain", title="Study design")
+    """What else makes samples alike: repeated subjects, batches, a gradient, cases, factors that
+    are in no column, or the first four mixed."""
+    samples: int | None = Field(None, ge=10, le=MOST_SAMPLES, title="Samples")
+    """How many samples are simulated. By default it is as many as the imitated table has, or
+    200."""
+    taxa: int | None = Field(None, ge=FEWEST_TAXA, le=MOST_TAXA, title="Taxa")
+    """How many taxa are simulated. By default it is as many as pass the filter in the imitated
+    table, or 100."""
+    habitat: Habitat = Field("soil", title="Habitat")
+    """The made-up community to imitate when there is no table. Gut taxa vary more, and are more
+    often absent."""
+    counts: CountModel = Field("empirical", title="Count model")
+    """The distribution of each taxon's abundance: log-normal, the same with Dirichlet noise,
+    zero-inflated negative binomial, or exactly that of the imitated table."""
+    degree: float = Field(3, ge=0, le=20, title="Edges per taxon")
+    """How many true edges each taxon has, on average. 0 gives pure noise."""
+    condition: float = Field(100, ge=1.5, le=10_000, title="Strength")
+    """Higher values give stronger edges. It is the condition number of the inverse covariance."""
+    positive: float = Field(0.5, ge=0, le=1, title="Positive share")
+    """The share of edges that are positive."""
+    effect: float = Field(1, gt=0, le=5, title="Effect of the design")
+    """How far the design usually moves a taxon, in standard deviations."""
+    generator: Literal["copula", "lotka-volterra"] = Field("copula", title="Generator")
+    """Abundances come from a Gaussian copula, which most methods assume, or from the steady states
+    of a Lotka–Volterra model, which none does. The latter ignores the count model and the
+    strength."""
 
 
 @dataclass(frozen=True)

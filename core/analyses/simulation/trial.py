@@ -39,12 +39,9 @@ _FEWEST_SAMPLES, _PLENTY = 20, 1000
 
 
 class TrialParams(AdjustedParams, SimulationParams):
-    evaluate: bool = Field(
-        False,
-        title="Evaluate",
-        description="Also run the methods, on this study and on smaller and larger ones, and "
-        "score them against the truth.",
-    )
+    evaluate: bool = Field(False, title="Evaluate")
+    """Also run the methods, on this study and on smaller and larger ones, and score them against
+    the truth."""
 
 
 @dataclass(frozen=True)

@@ -20,26 +20,14 @@ _MAX_STEPS, _TOLERANCE = 2000, 1e-4
 
 class CclassoParams(Params):
     pseudocount: Pseudocount = 0.5
-    folds: int = Field(
-        3, ge=2, le=10, title="Folds", description="Of the cross-validation that picks the penalty."
-    )
-    penalty: float | None = Field(
-        None, ge=1e-4, title="Fixed penalty", description="Empty: cross-validation chooses one."
-    )
-    bootstraps: int = Field(
-        20,
-        ge=0,
-        le=200,
-        title="Bootstraps",
-        description="Correlations are averaged over this many resampled tables, or 0 for none.",
-    )
-    threshold: float = Field(
-        0.3,
-        ge=0,
-        le=1,
-        title="Correlation threshold",
-        description="The weakest correlation, positive or negative, that makes an edge.",
-    )
+    folds: int = Field(3, ge=2, le=10, title="Folds")
+    """The number of folds in the cross-validation that chooses the penalty."""
+    penalty: float | None = Field(None, ge=1e-4, title="Fixed penalty")
+    """A larger penalty gives fewer edges. By default cross-validation chooses it."""
+    bootstraps: int = Field(20, ge=0, le=200, title="Bootstraps")
+    """Correlations are averaged over this many resampled tables. 0 uses the table as it is."""
+    threshold: float = Field(0.3, ge=0, le=1, title="Correlation threshold")
+    """The weakest correlation, positive or negative, that makes an edge."""
 
 
 def _double_centred(matrix: Floats) -> Floats:

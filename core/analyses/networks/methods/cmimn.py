@@ -29,43 +29,26 @@ _TRANSFORMS: dict[str, Callable[[Floats], Floats]] = {
 
 
 class SkeletonParams(Params):
-    transform: Literal["log", "clr", "scores", "none"] = Field(
-        "log",
-        title="Transform",
-        description="log(count + 1) carries sequencing depth into every pair. clr removes most "
-        "of it; normal scores also allow for the zeros of shallow samples.",
-    )
-    mi_quantile: float = Field(
-        0.8,
-        ge=0,
-        le=1,
-        title="First cut",
-        description="Keep the pairs whose mutual information reaches this quantile.",
-    )
+    transform: Literal["log", "clr", "scores", "none"] = Field("log", title="Transform")
+    """How counts are transformed first. Logs carry sequencing depth into every pair, clr removes
+    most of it, and normal scores also allow for the zeros of shallow samples."""
+    mi_quantile: float = Field(0.8, ge=0, le=1, title="First cut")
+    """Keep the pairs whose mutual information reaches this quantile."""
     combine: Literal["largest", "percentile", "smallest"] = Field(
-        "largest",
-        title="Score over neighbours",
-        description="Which CMI scores a pair that has several common neighbours. "
-        "The smallest is the strictest about indirect links.",
+        "largest", title="Score over neighbours"
     )
-    percentile: float = Field(
-        70, ge=0, le=100, title="Percentile", description="Used when the score is a percentile."
-    )
+    """Which conditional mutual information scores a pair that has several common neighbours. The
+    smallest is the strictest about indirect links."""
+    percentile: float = Field(70, ge=0, le=100, title="Percentile")
+    """Which percentile is taken, if the score over neighbours is a percentile."""
 
 
 class CmimnParams(SkeletonParams):
-    cmi_quantile: float = Field(
-        0.9,
-        ge=0,
-        le=1,
-        title="Final cut",
-        description="Keep the remaining pairs whose score reaches this quantile.",
-    )
-    cut: Literal["quantile", "fdr"] = Field(
-        "quantile",
-        title="Kind of final cut",
-        description="A quantile finds edges even in noise; a false discovery rate does not.",
-    )
+    cmi_quantile: float = Field(0.9, ge=0, le=1, title="Final cut")
+    """Keep the remaining pairs whose score reaches this quantile."""
+    cut: Literal["quantile", "fdr"] = Field("quantile", title="Kind of final cut")
+    """How the final edges are chosen. A quantile finds edges even in noise, and a false discovery
+    rate does not."""
     fdr: Fdr = 0.2
 
     def idle(self) -> set[str]:

@@ -19,20 +19,11 @@ _ROUNDS_PER_TASK = 10
 
 
 class ConetParams(Params):
-    rounds: int = Field(
-        100,
-        ge=10,
-        le=1000,
-        title="Rounds",
-        description="How many shuffled tables, and as many bootstrap samples, are drawn.",
-    )
-    support: int = Field(
-        2,
-        ge=1,
-        le=4,
-        title="Measures that must agree",
-        description="Of Pearson, Spearman, Bray–Curtis and Kullback–Leibler, each at p < 0.05.",
-    )
+    rounds: int = Field(100, ge=10, le=1000, title="Rounds")
+    """How many shuffled tables, and as many bootstrap samples, are drawn."""
+    support: int = Field(2, ge=1, le=4, title="Measures that must agree")
+    """How many of the Pearson, Spearman, Bray–Curtis and Kullback–Leibler measures must find an
+    edge at p < 0.05."""
     fdr: Fdr = 0.05
 
 

@@ -18,12 +18,9 @@ from core.numerics.normal_scores import normal_scores
 
 
 class CooccurrenceParams(Params):
-    presence: Literal["detected", "above-average"] = Field(
-        "detected",
-        title="Present means",
-        description="Deep samples detect more of everything. “above-average” allows for depth, "
-        "and also suits taxa that are never absent.",
-    )
+    presence: Literal["detected", "above-average"] = Field("detected", title="Present means")
+    """When a taxon counts as present. Deep samples detect more of everything, so “above-average”
+    allows for depth. It also suits taxa that are never absent."""
     fdr: Fdr = 0.05
 
 

@@ -20,23 +20,12 @@ _MAX_ROUNDS, _TOLERANCE = 50, 1e-3
 
 class GcodaParams(Params):
     pseudocount: Pseudocount = 0.5
-    gamma: float = Field(
-        0.5,
-        ge=0,
-        le=1,
-        title="EBIC's γ",
-        description="How much the choice of penalty favours few edges. 0 is the ordinary BIC.",
-    )
-    steps: int = Field(
-        15,
-        ge=2,
-        le=200,
-        title="Penalty steps",
-        description="How many penalties span a factor of 10,000.",
-    )
-    penalty: float | None = Field(
-        None, ge=0.001, title="Fixed penalty", description="Empty: EBIC chooses one."
-    )
+    gamma: float = Field(0.5, ge=0, le=1, title="EBIC's γ")
+    """How much the choice of penalty favours few edges. 0 is the ordinary BIC."""
+    steps: int = Field(15, ge=2, le=200, title="Penalty steps")
+    """How many penalties are compared, over a 10,000-fold range."""
+    penalty: float | None = Field(None, ge=0.001, title="Fixed penalty")
+    """A larger penalty gives fewer edges. By default the extended BIC chooses it."""
 
 
 def _fit(observed: Floats, penalty: float, precision: Floats) -> tuple[Floats, Floats, float]:

@@ -15,48 +15,22 @@ from core.numerics.basis import basis_correlation
 
 
 class CorrelationParams(Params):
-    draws: int = Field(
-        20,
-        ge=1,
-        le=200,
-        title="Draws",
-        description="How many times the true shares are drawn from the counts.",
-    )
-    exclusions: int = Field(
-        10,
-        ge=0,
-        le=200,
-        title="Exclusions",
-        description="How many of the strongest pairs may be set aside in estimating variances.",
-    )
-    exclude_above: float = Field(
-        0.1,
-        ge=0,
-        le=1,
-        title="Exclusion threshold",
-        description="Only pairs with a stronger correlation than this are set aside.",
-    )
+    draws: int = Field(20, ge=1, le=200, title="Draws")
+    """How many times each sample's true shares are drawn at random from its counts."""
+    exclusions: int = Field(10, ge=0, le=200, title="Exclusions")
+    """How many of the most correlated pairs may be set aside when variances are estimated."""
+    exclude_above: float = Field(0.1, ge=0, le=1, title="Exclusion threshold")
+    """Only pairs with a stronger correlation than this are set aside."""
 
 
 class SparccParams(CorrelationParams):
-    threshold: float = Field(
-        0.4,
-        gt=0,
-        le=1,
-        title="Correlation threshold",
-        description="The weakest correlation, positive or negative, that makes an edge.",
-    )
-    permutations: int = Field(
-        0,
-        ge=0,
-        le=9999,
-        title="Shuffles",
-        description="Give each edge a p-value, from this many tables with every taxon shuffled. "
-        "Each takes as long as SparCC itself. 0 skips the test.",
-    )
-    largest_p: float = Field(
-        0.05, gt=0, le=1, title="Largest p-value", description="Used when there are shuffles."
-    )
+    threshold: float = Field(0.4, gt=0, le=1, title="Correlation threshold")
+    """The weakest correlation, positive or negative, that makes an edge."""
+    permutations: int = Field(0, ge=0, le=9999, title="Shuffles")
+    """How many shuffled tables are used to give each edge a p-value. Each takes as long as SparCC
+    itself, and 0 skips the test."""
+    largest_p: float = Field(0.05, gt=0, le=1, title="Largest p-value")
+    """If there are shuffles, an edge is kept only with a p-value of at most this."""
 
     def idle(self) -> set[str]:
         return set() if self.permutations else {"permutations", "largest_p"}

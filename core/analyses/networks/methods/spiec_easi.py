@@ -22,11 +22,9 @@ class GlassoParams(StarsParams):
 
 
 class MbParams(GlassoParams):
-    join: Literal["or", "and"] = Field(
-        "or",
-        title="Joining rule",
-        description="Whether an edge needs one taxon to pick the other, or both.",
-    )
+    join: Literal["or", "and"] = Field("or", title="Joining rule")
+    """With “or”, two taxa are linked if either helps to predict the other. With “and”, each
+    must."""
 
 
 def _glasso(dataset: Dataset, params: GlassoParams, context: Context) -> Network:

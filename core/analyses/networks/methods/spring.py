@@ -26,18 +26,11 @@ from core.study.transforms import mclr
 class SpringParams(StarsParams):
     instability: Instability = 0.1
     subsample_ratio: SubsampleRatio = 0.8
-    transform: Literal["none", "mclr"] = Field(
-        "none",
-        title="Transform",
-        description="Raw counts carry sequencing depth into every pair; mclr removes it.",
-    )
-    shrinkage: float = Field(
-        0.01,
-        ge=0.001,
-        lt=1,
-        title="Shrinkage",
-        description="How far all correlations are drawn towards zero.",
-    )
+    transform: Literal["none", "mclr"] = Field("none", title="Transform")
+    """How counts are transformed first. Raw counts carry sequencing depth into every pair, and the
+    modified clr removes it."""
+    shrinkage: float = Field(0.01, ge=0.001, lt=1, title="Shrinkage")
+    """How far all correlations are drawn towards zero."""
 
 
 def _spring(dataset: Dataset, params: SpringParams, context: Context) -> Network:
