@@ -40,10 +40,17 @@ def main(arguments: list[str]) -> int:
         sys.exit("TaxaLoom needs Python 3.11 or newer. Get it from https://www.python.org.")
     if not PYTHON.with_name("pip").exists() and not PYTHON.with_name("pip.exe").exists():
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    install = ("-m", "pip", "install", "--quiet")
-    once("the libraries", [ROOT / "requirements.txt", ROOT / "pyproject.toml"], *install, "-e", ".")
-    once("the kernels", sorted(ROOT.glob("core/**/*.py")), "-m", "taxaloom", "compile")
-    if arguments[:1] != ["test"]:
+    install, is_test = ("-m", "pip", "install", "--quiet"), arguments[:1] == ["test"]
+    sources = [ROOT / name for name in ("requirements.txt", "pyproject.toml", "setup.py")]
+    # Tests need a link to the source. Users get a copy, which no file of theirs can hide.
+    if not is_test:
+        folders = ("core", "modules", "taxaloom", "www")
+        files = (file for name in folders for file in (ROOT / name).rglob("*.*"))
+        sources += sorted(f for f in (ROOT / "app.py", *files) if "__pycache__" not in f.parts)
+    once("the package", sources, *install, *["--editable"] * is_test, ".")
+    kernels = [VENV / "the-package.done", *sorted(ROOT.glob("core/**/*.py"))]
+    once("the kernels", kernels, "-P", "-m", "taxaloom", "compile")
+    if not is_test:
         command = ["-m", "taxaloom", "serve", *arguments]
         if os.name == "posix":  # so that a signal to this process reaches the server
             os.execv(PYTHON, [str(PYTHON), "-P", *command])

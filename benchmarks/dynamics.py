@@ -15,7 +15,7 @@ from benchmarks.measure import seconds, study_files
 from benchmarks.plain_pairs import plain_granger, plain_similarity
 from core.analyses.time_series.granger import baseline_terms, granger_statistics, lag_table
 from core.analyses.time_series.local_similarity import local_similarity, standard_scores
-from core.projects.warm_up import warm_up
+from core.analyses.warm_up import warm_up
 from tests.time_series.studies import independent_series, series_study
 
 

@@ -24,8 +24,8 @@ from core.analyses.ecology.predictability import (
 )
 from core.analyses.ecology.settings import PredictabilityParams
 from core.analyses.ecology.strata import WHOLE
+from core.analyses.warm_up import warm_up
 from core.numerics.folds import shuffled_labels
-from core.projects.warm_up import warm_up
 
 SAMPLED_TAXA = 100
 

@@ -29,7 +29,7 @@ print(json.dumps({{"wall": wall, "cpu": cpu, "peak": peak(), "added": peak() - i
 """
 _READ = """
 import taxaloom
-from core.runtime.warm_up import warm_up
+from core.analyses.warm_up import warm_up
 warm_up()
 data = taxaloom.read(*{files!r})
 """

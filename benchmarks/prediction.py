@@ -20,10 +20,10 @@ from core.analyses.prediction.learners import GRID
 from core.analyses.prediction.predictor import encoded
 from core.analyses.prediction.search import validation_of
 from core.analyses.prediction.validation import VALIDATION, ValidationParams
+from core.analyses.warm_up import warm_up
 from core.base.analysis import Analysis
 from core.base.dataset import Dataset
 from core.numerics.folds import shuffled_labels
-from core.projects.warm_up import warm_up
 from core.runtime.runner import run
 
 SHUFFLES = 10

@@ -12,8 +12,8 @@ from benchmarks.measure import DATA
 from benchmarks.plain_voters import plain_votes
 from core.analyses.key_taxa.plan import SelectParams, plan_selection
 from core.analyses.key_taxa.voters import RANKINGS, VOTERS, VoterParams, normalised
+from core.analyses.warm_up import warm_up
 from core.base.arrays import Flags
-from core.projects.warm_up import warm_up
 from core.runtime.runner import run
 from core.study.classes import CASE
 

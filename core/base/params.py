@@ -1,14 +1,29 @@
 """Settings, declared once for the form, the flags, the cache key and the record."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from inspect import Signature, signature
 from types import UnionType
-from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    Concatenate,
+    Literal,
+    ParamSpec,
+    Self,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+)
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from core.base.errors import InputError, listing, quote
+
+_K = ParamSpec("_K")
+_R = TypeVar("_R")
 
 
 def _listed(names: object) -> object:
@@ -141,3 +156,13 @@ Fdr = Annotated[
         description="The largest expected share of false edges among those that are kept.",
     ),
 ]
+
+
+def with_keywords_of(
+    params: Callable[_K, Params], method: Callable[..., _R]
+) -> Callable[Concatenate[Any, _K], _R]:
+    """Show a method that takes `**settings` to editors and type checkers as taking these."""
+    itself, _ = signature(method).parameters.values()
+    keywords = signature(params).parameters.values()
+    vars(method)["__signature__"] = Signature([itself, *keywords])
+    return method

@@ -1,13 +1,21 @@
 """A user's corrections to how a study's taxa are matched to a model's."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from core.base.errors import InputError, listing
 from core.io.export import as_written
 from core.io.files import load_bytes, naming, open_content
+from core.io.given import PathName
 from core.io.sheet import Sheet
 
 _COLUMNS = ("taxon", "model_taxon")
+
+
+def mapping_from(given: Mapping[str, str] | PathName | None) -> Mapping[str, str]:
+    if isinstance(given, Mapping | None):
+        return given or {}
+    return read_mapping(Path(given).name, Path(given).expanduser())
 
 
 def read_mapping(name: str, file: Path | bytes) -> dict[str, str]:

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from core.analyses.simulation.example import example_tables
-from core.analyses.simulation.series import series_tables
-from core.analyses.simulation.state_types import state_type_tables
-from core.analyses.state_types.split import PARTS
+from core.analyses.simulation import example_tables, series_tables, state_type_tables
+from core.analyses.state_types import PARTS
 from core.base.errors import InputError, listing, quote
 from core.runtime.home import home_folder
 

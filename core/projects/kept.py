@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core import __version__
-from core.projects.bundles import bundle_of
+from core.analyses import bundle_of
 from core.projects.folder import Folder
 from core.projects.state import Request
 from core.runtime.serialization import code_version

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
+from core.analyses.warm_up import warm_up_steps
 from core.base.errors import InputError
 from core.numerics.device import device_name
 from core.projects.folder import Folder, new_token
@@ -22,7 +23,7 @@ _SWEEP_SECONDS = 60 * 60
 class Lab:
     def __init__(self, host: Host) -> None:
         self.host, self.device = host, "CPU or GPU"
-        self._workers = Workers(host)
+        self._workers = Workers(host, warm_up_steps)
         self._board, self._saver = Board(self._workers), ThreadPoolExecutor(1)
         self._open: WeakValueDictionary[Folder, Project] = WeakValueDictionary()
         self._chores: asyncio.Task[None] | None = None

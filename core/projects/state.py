@@ -4,49 +4,30 @@ import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, JsonValue
+from pydantic import AfterValidator, Field, JsonValue
 
-from core.analyses.ecology.analyses import ECOLOGY, EcologyCommand
-from core.analyses.key_taxa.key_taxa import SELECT
-from core.analyses.networks.analysis import CONSENSUS
-from core.analyses.prediction.analysis import PREDICT
-from core.analyses.simulation.series_trial import SERIES_TRIAL
-from core.analyses.simulation.trial import TRIAL
-from core.analyses.state_types.training import TRAIN
-from core.analyses.time_series.analysis import DYNAMICS
-from core.base.analysis import Analysis
+from core.analyses import COMMANDS
+from core.analyses.command import Call
 from core.base.dataset import NO_STUDY, Dataset
 from core.base.errors import InputError
 from core.base.params import Params
 from core.io.study import ReadParams, read_study
 from core.projects.migrations import from_version_1
-from core.runtime.runner import run
 
 FORMAT, VERSION = "taxaloom-project", 2
 STATE_FILE = "project.json"
 MAX_STATE_BYTES = 50 * 10**6
-AnalysisName = Literal[
-    "network",
-    "select",
-    "cst train",
-    "predict",
-    EcologyCommand,
-    "dynamics",
-    "simulate",
-    "simulate-series",
-]
-ANALYSES: dict[AnalysisName, Analysis[Any, Any]] = {
-    "network": CONSENSUS,
-    "select": SELECT,
-    "cst train": TRAIN,
-    "predict": PREDICT,
-    **{method.command: method.analysis for method in ECOLOGY.values()},
-    "dynamics": DYNAMICS,
-    "simulate": TRIAL,
-    "simulate-series": SERIES_TRIAL,
-}
+
+
+def _known(name: str) -> str:
+    if name not in COMMANDS or COMMANDS[name].analysis is None:
+        raise ValueError("is no analysis")
+    return name
+
+
+AnalysisName = Annotated[str, AfterValidator(_known)]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 Files = dict[str, Sha256]
 Controls = dict[str, JsonValue]
@@ -78,10 +59,8 @@ class Request(Params):
         """Run on the study as already read, or on its files, given by their hashes."""
         if not isinstance(source, Dataset):
             source = self._read(source)
-        analysis = ANALYSES[self.analysis]
-        return run(
-            analysis, source, analysis.params.checked(self.settings), seed=self.seed, **running
-        )
+        command, running = COMMANDS[self.analysis], running | {"seed": self.seed}
+        return Call(command, source, self.settings, None, running).run()
 
     def _read(self, files: Mapping[str, Path | bytes]) -> Dataset:
         if self.study is None:

@@ -13,7 +13,7 @@ from typing import Any, Protocol
 
 import pandas as pd
 import plotly.graph_objects as go
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from core import __version__
@@ -179,7 +179,7 @@ def versions() -> dict[str, str]:
 def report_bytes(bundles: Sequence[Bundle]) -> bytes:
     """Return one page that needs no connection, with a chapter for each analysis."""
     templates = Environment(
-        loader=PackageLoader("core.reporting", "."), autoescape=True, undefined=StrictUndefined
+        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
     )
     page = templates.get_template("report.html").render(
         bundles=bundles,

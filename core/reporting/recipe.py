@@ -7,24 +7,9 @@ from typing import Any
 
 from core.base.dataset import Dataset
 from core.base.params import Params
+from core.io.study import ReadParams
 
-_FUNCTIONS = {
-    "cst train": "train_types",
-    "cst classify": "classify",
-    "simulate-series": "simulate_series",
-}
-_SINGULAR = {
-    "label_columns": "label-column",
-    "only_taxa": "only-taxon",
-    "perturbations": "perturbation",
-    "properties": "property",
-    "roles": "role",
-    "treatments": "treatment",
-    "search_models": "search-model",
-    "search_ranks": "search-rank",
-    "taxon_columns": "taxon-column",
-    "voters": "voter",
-}
+_READING_FLAGS = {"roles": "role"} | {o.name: o.flag_name for o in ReadParams.options()}
 _PARTS = ("tune", "holdout")
 
 
@@ -35,12 +20,16 @@ class Recipe:
     Attributes:
         settings: The API's keywords, a method's settings being a dictionary under its name.
         view: More keywords: the thresholds that the result is shown at.
+        function, flags, study: See `Command`, which fills these in.
     """
 
     command: str
     dataset: Dataset
     settings: dict[str, Any]
     view: dict[str, Any] = field(default_factory=dict)
+    function: str = ""
+    flags: Mapping[str, str] = field(default_factory=dict)
+    study: str = "files"
 
     @property
     def folder(self) -> str:
@@ -49,12 +38,15 @@ class Recipe:
     @property
     def shell(self) -> str:
         files, reading, parts = self._inputs()
-        if files and self.command == "simulate":
+        if files and self.study == "like":
             files.insert(0, "--like")
         settings = reading | parts | self.settings | self.view
         if settings.get("mapping"):
             settings["mapping"] = "mapping.csv"
-        flags = [flag for name, value in settings.items() for flag in _flags(name, value)]
+        names = {**_READING_FLAGS, **self.flags}
+        flags = [
+            f for name, value in settings.items() for f in _flags(names.get(name, name), value)
+        ]
         return shlex.join(
             ["taxaloom", *self.command.split(), *files, *flags, f"--out={self.folder}"]
         )
@@ -66,16 +58,16 @@ class Recipe:
         def read(names: list[str]) -> str:
             return f"taxaloom.read({', '.join([*map(repr, names), *_keywords(reading)])})"
 
-        function, _, analysis = _FUNCTIONS.get(self.command, self.command).partition(" ")
+        group, _, analysis = self.command.partition(" ")
         arguments = [
             *([read(files)] if files else []),
             *(f"{part}={read(names)}" for part, names in parts.items()),
-            *_keywords({"analysis": analysis} if analysis else {}),
+            *_keywords({"analysis": analysis} if analysis and group == self.function else {}),
             *_keywords(self.settings | self.view),
         ]
         lines = [
             "import taxaloom\n",
-            f"result = taxaloom.{function}(",
+            f"result = taxaloom.{self.function}(",
             *(f"    {argument}," for argument in arguments),
             f")\ntaxaloom.save(result, {self.folder!r})",
         ]
@@ -98,8 +90,8 @@ def _keywords(values: Mapping[str, Any]) -> list[str]:
 
 
 def _flags(name: str, value: Any) -> Iterator[str]:
-    flag = f"--{_SINGULAR.get(name, name)}".replace("_", "-")
-    if name in ("roles", "samples_in"):
+    flag = f"--{name}".replace("_", "-")
+    if name in ("role", "samples_in"):
         yield from (f"{flag}={file}={chosen}" for file, chosen in value.items())
     elif isinstance(value, dict):
         for setting, chosen in value.items():

@@ -4,16 +4,18 @@ import ipaddress
 import os
 import secrets
 import socket
+from collections.abc import Callable
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from core.base.errors import InputError
 from core.runtime.gate import PASSWORD_VARIABLE
 from core.runtime.host import PREFIX, Host
 
 
-def serve(app: str, host: str, port: int, *, is_open: bool = False) -> None:
-    """Serve an ASGI app, named as "module:variable". Beyond this machine it needs a password."""
+def serve(load: Callable[[], ASGIApp], host: str, port: int, *, is_open: bool = False) -> None:
+    """Take the address, then load the app. Beyond this machine it needs a password."""
     if port not in range(2**16):
         raise InputError(f"Cannot listen on port {port}. Choose a --port from 0 to 65535.")
     if is_open:
@@ -39,7 +41,6 @@ def serve(app: str, host: str, port: int, *, is_open: bool = False) -> None:
         print(f"The password is {password} (set {PASSWORD_VARIABLE} to choose your own).")
     shown = f"[{host}]" if ":" in host else host
     print(f"TaxaLoom is starting at http://{shown}:{port} (Ctrl-C stops it).", flush=True)
-    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
-    config.load()
+    config = uvicorn.Config(load(), log_level="warning", timeout_graceful_shutdown=2)
     with listener:
         uvicorn.Server(config).run([listener])

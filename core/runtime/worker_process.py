@@ -9,7 +9,7 @@ import socket
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.connection import wait
@@ -19,9 +19,10 @@ import numba
 import psutil
 
 from core.base.errors import InputError
-from core.projects.warm_up import warm_up_steps
 from core.runtime.runner import Listener
 from core.runtime.threads import Threads
+
+WarmUp = Callable[[], Iterable[object]]  # steps that an idle worker takes, none returning None
 
 
 class JobError(RuntimeError):
@@ -60,11 +61,11 @@ class _Channel:
 class Worker:
     """A process, whose share of the `cores` can be changed while it works."""
 
-    def __init__(self) -> None:
+    def __init__(self, warm_up: WarmUp) -> None:
         ours, theirs = socket.socketpair()
         spawn = multiprocessing.get_context("spawn")
         self.cores = spawn.RawValue("i", 1)
-        self.process = spawn.Process(target=_serve, args=(theirs, self.cores), daemon=True)
+        self.process = spawn.Process(target=_serve, args=(theirs, self.cores, warm_up), daemon=True)
         with _deaf_to_ctrl_c():
             self.process.start()
         theirs.close()
@@ -113,7 +114,7 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(end: socket.socket, cores: Any) -> None:
+def _serve(end: socket.socket, cores: Any, warm_up: WarmUp) -> None:
     if hasattr(os, "nice"):  # pages come before jobs
         os.nice(10)
     Threads.allowance = lambda: cores.value
@@ -121,7 +122,7 @@ def _serve(end: socket.socket, cores: Any) -> None:
     numba.set_num_threads(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C, the server ends its workers
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    channel, steps = _Channel(end), warm_up_steps()
+    channel, steps = _Channel(end), iter(warm_up())
     with suppress(EOFError, OSError):
         while True:
             # Compiling takes a minute in a fresh install, and an upload should not wait for it.

@@ -11,7 +11,7 @@ from joblib import cpu_count
 from core.runtime.fair_queue import FairQueue
 from core.runtime.host import GB, Host
 from core.runtime.runner import Listener
-from core.runtime.worker_process import JobError, Worker
+from core.runtime.worker_process import JobError, WarmUp, Worker
 
 R = TypeVar("R")
 Queue = Literal["analysis", "reading"]
@@ -24,8 +24,8 @@ _MOST_IDLE_BYTES = 1.5 * GB
 class Workers:
     """A bounded pool. Files have a queue of their own, so that uploads never wait for analyses."""
 
-    def __init__(self, host: Host) -> None:
-        self._host, self._cores = host, cpu_count()
+    def __init__(self, host: Host, warm_up: WarmUp = tuple) -> None:
+        self._host, self._warm_up, self._cores = host, warm_up, cpu_count()
         self._queues = {"analysis": FairQueue(host.jobs), "reading": FairQueue(_READERS)}
         self._listeners = ThreadPoolExecutor(host.jobs + _READERS)
         self._idle: list[Worker] = []
@@ -34,7 +34,7 @@ class Workers:
     def keep_one_warm(self) -> None:
         """Start a worker now, so that the next job does not wait for its imports."""
         if not self._idle and len(self._busy) < self._host.jobs + _READERS:
-            self._idle.append(Worker())
+            self._idle.append(Worker(self._warm_up))
 
     async def run(
         self,
@@ -50,7 +50,7 @@ class Workers:
         """
         async with self._queues[queue].turn(owner, on_place):
             self._idle = [worker for worker in self._idle if worker.process.is_alive()]
-            worker, reusable = self._idle.pop() if self._idle else Worker(), False
+            worker, reusable = self._idle.pop() if self._idle else Worker(self._warm_up), False
             self._busy.add(worker)
             self._share_cores()
             try:

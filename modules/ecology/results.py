@@ -6,10 +6,11 @@ from typing import Any
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
+from core.analyses import bundle_of
 from core.analyses.ecology.analyses import Ecology, EcologyMethod
 from core.analyses.ecology.figures.modules import modules_scene
 from core.analyses.ecology.modules import Modules
-from core.analyses.ecology.report.bundle import CARDS, FILES, ecology_bundle
+from core.analyses.ecology.report.bundle import CARDS, FILES
 from core.analyses.ecology.report.card import Card
 from core.analyses.ecology.report.modules import NETWORK
 from core.reporting.bundle import Section
@@ -94,7 +95,7 @@ def serve_results(
     if NETWORK in cards:
         _network_server("view", lambda: present(latest()).parts[shown()])
     announce_result(outputs, latest)
-    serve_downloads(outputs, lambda: ecology_bundle(present(latest())), [*_files(method)])
+    serve_downloads(outputs, lambda: bundle_of(present(latest())), [*_files(method)])
 
 
 @module.ui

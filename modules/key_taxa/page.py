@@ -7,7 +7,7 @@ from shiny import Inputs, Outputs, Session, module
 
 from core.analyses.key_taxa.plan import SelectParams, plan_selection
 from core.analyses.key_taxa.result import KeyTaxa
-from core.analyses.networks.plan import left_out_sentences
+from core.analyses.networks import left_out_sentences
 from core.base.dataset import Dataset
 from modules.key_taxa.results import selection_results_server, selection_results_ui
 from modules.shared.method_form import (

@@ -6,6 +6,7 @@ import pandas as pd
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
+from core.analyses import bundle_of
 from core.analyses.key_taxa import figures as plots
 from core.analyses.key_taxa import report as cards
 from core.analyses.key_taxa.group_networks import SHARED
@@ -155,4 +156,4 @@ def selection_results_server(
     section_server("shifts", lambda: cards.shifts_section(view()), {}, "ticks")
     section_server("hubs", lambda: cards.hubs_section(view()), {}, "ticks")
     names = [*_FILES, "votes.csv", "edges.csv", "strategies.csv"]
-    serve_downloads(outputs, lambda: cards.selection_bundle(view()), names)
+    serve_downloads(outputs, lambda: bundle_of(view()), names)

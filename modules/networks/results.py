@@ -6,6 +6,7 @@ from typing import cast, get_args
 from htmltools import Tag, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
+from core.analyses import bundle_of
 from core.analyses.networks import report as cards
 from core.analyses.networks.consensus import Consensus
 from core.analyses.networks.factor_nodes import node_labels, scene_with_factors
@@ -167,7 +168,7 @@ def consensus_viewer_server(
     section_server("methods", lambda: cards.methods_section(result()))
     serve_downloads(
         outputs,
-        lambda: cards.network_bundle(view()),
+        lambda: bundle_of(view()),
         [*_FILES, "explained.csv", "topology.csv", "centralities.csv"],
         extras={_SHOWN: lambda: drawn().edges[drawn().reported]},
     )

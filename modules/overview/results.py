@@ -10,8 +10,9 @@ import pandas as pd
 from htmltools import Tag, TagChild, TagList, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, req, ui
 
+from core.analyses import bundle_of
 from core.analyses.overview import report as cards
-from core.analyses.overview.export import export_bundle, exported
+from core.analyses.overview.export import exported
 from core.analyses.overview.ordination import ORDINATION, TASK, Ordination
 from core.analyses.overview.overview import Overview, OverviewParams, overview
 from core.base.analysis import DEFAULT_SEED
@@ -173,15 +174,13 @@ def data_overview_server(
     @render.download_link(filename="filtered-study.zip")
     async def export() -> AsyncIterator[bytes]:
         study, params = workspace.dataset(), DataParams.part_of(current().params)
-        yield await asyncio.to_thread(lambda: export_bundle(exported(study, params)).zipped())
+        yield await asyncio.to_thread(lambda: bundle_of(exported(study, params)).zipped())
 
     def ordination() -> Section:
         return cards.ordination_section(current(), present(ordinate.result()))
 
     def bundle() -> Bundle:
-        return cards.overview_bundle(
-            replace(current(), ordination=ordinate.result(), seed=DEFAULT_SEED)
-        )
+        return bundle_of(replace(current(), ordination=ordinate.result(), seed=DEFAULT_SEED))
 
     section_server("depth", lambda: cards.depth_section(current()))
     section_server("prevalence", lambda: cards.prevalence_section(current()))

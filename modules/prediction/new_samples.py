@@ -5,6 +5,7 @@ from collections.abc import Callable
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
+from core.analyses import bundle_of
 from core.analyses.prediction import report as cards
 from core.analyses.prediction.applying import ApplyParams, NewPredictions, apply_model
 from core.analyses.prediction.model_file import open_model
@@ -147,6 +148,4 @@ def _predictions_server(
     serve_notes(outputs, lambda: present(latest()).notes)
     announce_result(outputs, latest)
     section_server("table", lambda: cards.new_predictions_section(present(latest())))
-    serve_downloads(
-        outputs, lambda: cards.new_predictions_bundle(present(latest())), [*_FILES], is_current
-    )
+    serve_downloads(outputs, lambda: bundle_of(present(latest())), [*_FILES], is_current)

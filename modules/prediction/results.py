@@ -5,6 +5,7 @@ from collections.abc import Callable
 from htmltools import Tag, TagChild, tags
 from shiny import Outputs, reactive, render, ui
 
+from core.analyses import bundle_of
 from core.analyses.prediction import report as cards
 from core.analyses.prediction import search_report as search
 from core.analyses.prediction.result import Prediction
@@ -136,6 +137,6 @@ def serve_results(
     section_server("paths", lambda: search.paths_section(present(result().search)))
     serve_downloads(
         outputs,
-        lambda: cards.prediction_bundle(result()),
+        lambda: bundle_of(result()),
         [*_FILES, "importance.csv", "search.csv"],
     )

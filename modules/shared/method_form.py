@@ -6,9 +6,7 @@ from typing import Any, cast, get_args
 from htmltools import Tag, tags
 from shiny import reactive, ui
 
-from core.analyses.networks.method import Preset
-from core.analyses.networks.methods import DEFAULT_METHODS, METHODS
-from core.analyses.networks.plan import NetworkParams
+from core.analyses.networks import DEFAULT_METHODS, METHODS, NetworkParams, Preset
 from modules.shared.elements import term
 from modules.shared.settings import Choice, Settings, Several
 from modules.shared.settings_form import controls

@@ -1,6 +1,7 @@
 """Form controls, made from the settings that the engine declares."""
 
 from collections.abc import Mapping
+from types import NoneType
 from typing import Any, get_args
 
 from htmltools import Tag, TagChild

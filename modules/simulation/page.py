@@ -6,6 +6,7 @@ from functools import partial
 from htmltools import TagChild
 from shiny import Inputs, Outputs, Session, module, reactive, ui
 
+from core.analyses import bundle_of
 from core.analyses.simulation import report as cards
 from core.analyses.simulation.designs import DESIGNS
 from core.analyses.simulation.study import SimulationParams, study_size
@@ -133,7 +134,7 @@ def simulator_server(
     section_server("unadjusted", lambda: section(cards.unadjusted_section))
     section_server("sizes", lambda: section(cards.sample_size_section))
     section_server("scores", lambda: section(cards.scores_section), _MEANINGS, "figures")
-    serve_downloads(outputs, lambda: cards.simulation_bundle(present(latest())), [*_FILES])
+    serve_downloads(outputs, lambda: bundle_of(present(latest())), [*_FILES])
 
 
 PAGE = Page(

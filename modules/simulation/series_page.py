@@ -5,11 +5,11 @@ from functools import partial
 from htmltools import TagChild
 from shiny import Inputs, Outputs, Session, module
 
+from core.analyses import bundle_of
 from core.analyses.simulation import series_report as cards
 from core.analyses.simulation.series import SeriesParams
 from core.analyses.simulation.series_trial import SeriesTrialParams, trial_tasks
-from core.analyses.time_series.methods import METHODS
-from core.analyses.time_series.settings import DEFAULT_METHODS
+from core.analyses.time_series import DEFAULT_METHODS, METHODS
 from core.base.dataset import NO_STUDY, Dataset
 from modules.shared.pages import Page
 from modules.shared.results import (
@@ -27,11 +27,11 @@ from modules.shared.run_panel import (
     run_panel,
     seed_control,
 )
+from modules.shared.series_form import series_method_boxes
 from modules.shared.settings import Settings, Several
 from modules.shared.settings_form import controls
 from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace, present
-from modules.time_series.page import method_boxes
 
 _FILES = {
     "abundance.csv": "Simulated abundances (CSV)",
@@ -61,7 +61,7 @@ def _check(_nothing: Dataset, params: SeriesTrialParams) -> Readiness:
 def series_simulator_ui() -> TagChild:
     made = controls(SeriesParams)
     main = [made.pop(name) for name in ("taxa", "subjects", "times")]
-    folded = advanced(*made.values(), method_boxes(), seed_control())
+    folded = advanced(*made.values(), series_method_boxes(), seed_control())
     results = once_there_is_a_result(
         section_ui("truth", "True and found arrows", 500, *download_links(_FILES)),
         section_ui("scores", "Scores by method"),
@@ -98,7 +98,7 @@ def series_simulator_server(
     section_server(
         "scores", lambda: cards.trial_scores_section(present(latest())), _MEANINGS, "figures"
     )
-    serve_downloads(outputs, lambda: cards.series_trial_bundle(present(latest())), [*_FILES])
+    serve_downloads(outputs, lambda: bundle_of(present(latest())), [*_FILES])
 
 
 PAGE = Page(

@@ -6,6 +6,7 @@ from typing import cast
 from htmltools import TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive
 
+from core.analyses import bundle_of
 from core.analyses.state_types import training_report as cards
 from core.analyses.state_types.figures import MEASURE_TITLES
 from core.analyses.state_types.model import OVERALL, Model
@@ -110,7 +111,8 @@ def model_server(
         return present(chosen if isinstance(chosen, Model) else None)
 
     def bundle() -> Bundle:
-        return cards.model_bundle(model(), present(current()).training)
+        training = present(current()).training
+        return bundle_of(training) if training else cards.model_bundle(model())
 
     def classifier() -> ClassifierName:
         return cast("ClassifierName", shown())

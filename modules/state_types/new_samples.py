@@ -8,6 +8,7 @@ import pandas as pd
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
+from core.analyses import bundle_of
 from core.analyses.state_types import classification_report as cards
 from core.analyses.state_types.classify import Classification, classify
 from core.analyses.state_types.settings import AmbiguityParams, ClassifyParams
@@ -277,4 +278,4 @@ def new_samples_server(
     announce_result(outputs, job.result)
     section_server("counts", lambda: cards.counts_section(view()))
     section_server("overlay", lambda: cards.overlay_section(present(job.result())))
-    serve_downloads(outputs, lambda: cards.classification_bundle(view()), [*_FILES], is_current)
+    serve_downloads(outputs, lambda: bundle_of(view()), [*_FILES], is_current)

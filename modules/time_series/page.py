@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from htmltools import Tag, TagChild, tags
-from shiny import Inputs, Outputs, Session, module, reactive, ui
+from htmltools import TagChild, tags
+from shiny import Inputs, Outputs, Session, module, reactive
 
 from core.analyses.time_series.methods import METHODS
 from core.analyses.time_series.plan import likely_time, plan_dynamics
@@ -11,7 +11,7 @@ from core.analyses.time_series.settings import DEFAULT_METHODS, DynamicsParams, 
 from core.base.dataset import Dataset
 from core.base.errors import InputError
 from core.projects.examples import SIMULATED_SERIES
-from modules.shared.elements import example_button, term
+from modules.shared.elements import example_button
 from modules.shared.pages import Page
 from modules.shared.run_panel import (
     Readiness,
@@ -22,17 +22,13 @@ from modules.shared.run_panel import (
     run_panel,
     seed_control,
 )
+from modules.shared.series_form import series_method_boxes
 from modules.shared.settings import Choice, Settings, Several
 from modules.shared.settings_form import column_control, controls
 from modules.shared.workspace import Workspace
 from modules.time_series.results import results_server, results_ui
 
 _ADVANCED = ("most_taxa", "dates", "abundance", "longest_step", *MethodParams.model_fields)
-
-
-def method_boxes() -> Tag:
-    titles = {str(name): term(method.title, method.summary) for name, method in METHODS.items()}
-    return ui.input_checkbox_group("methods", "Methods", titles, selected=list(DEFAULT_METHODS))
 
 
 def _check(dataset: Dataset, params: DynamicsParams) -> Readiness:
@@ -44,7 +40,7 @@ def _check(dataset: Dataset, params: DynamicsParams) -> Readiness:
 def time_series_ui() -> TagChild:
     made = controls(DynamicsParams)
     folded = advanced(
-        method_boxes(),
+        series_method_boxes(),
         *(made[name] for name in _ADVANCED),
         column_control(DynamicsParams, "states"),
         seed_control(),

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from htmltools import Tag, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
+from core.analyses import bundle_of
 from core.analyses.time_series import report as cards
 from core.analyses.time_series.analysis import Dynamics
 from core.analyses.time_series.figures import arrows_scene
@@ -148,7 +149,7 @@ def results_server(
     announce_result(outputs, latest)
     serve_downloads(
         outputs,
-        lambda: cards.dynamics_bundle(view()),
+        lambda: bundle_of(view()),
         [*_FILES, "trajectories.csv"],
         extras={_SHOWN: lambda: view().edges.query("method == 'consensus' and reported == 1")},
     )

@@ -57,8 +57,15 @@ def test_the_installed_command_runs_and_draws(scripts, source, browser, tmp_path
         installed.append({line for line in record.read_text().split() if "dist-info" not in line})
     assert installed[0] == installed[1]
     shutil.rmtree(source)
-    where = call(scripts / "python", "-c", "import core; print(core.__file__)", cwd=tmp_path)
-    assert where.startswith(str(scripts.parent))
+    assert {line.split("/")[0] for line in installed[0]} == {"taxaloom", ".."}  # and the command
+    for name in ("core", "modules", "app"):
+        (tmp_path / f"{name}.py").write_text("OWNER = 'user'")
+    script = (
+        "import core, taxaloom; print(core.OWNER, taxaloom.example().n_taxa, taxaloom.__file__)"
+    )
+    assert call(scripts / "python", "-c", script, cwd=tmp_path).startswith(
+        f"user 60 {scripts.parent}"
+    )
 
     call(scripts / "taxaloom", "example", "simulated", cwd=tmp_path)
     call(scripts / "taxaloom", "network", "simulated_counts.csv", "--out", "out", cwd=tmp_path)
@@ -77,7 +84,7 @@ def test_the_installed_command_runs_and_draws(scripts, source, browser, tmp_path
 
 
 def test_every_library_that_the_source_imports_is_required():
-    packages = ("core", "modules", "taxaloom")
+    packages = ("app", "core", "modules", "taxaloom")
     imported = set()
     for file in (ROOT / "app.py", *(f for name in packages for f in (ROOT / name).rglob("*.py"))):
         for node in ast.walk(ast.parse(file.read_bytes())):

@@ -11,9 +11,9 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 import taxaloom
 from core.analyses.simulation.counts import CountModel
 from core.analyses.simulation.graphs import Topology, correlations, true_edges
-from core.analyses.simulation.recovery import recovery_scores
 from core.base.errors import InputError
 from core.base.network import Network
+from core.numerics.recovery import recovery_scores
 from tests.helpers import edge_set
 
 

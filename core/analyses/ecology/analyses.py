@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, Literal, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import pandas as pd
 
@@ -20,15 +20,7 @@ from core.analyses.ecology.strata import WHOLE, Strata
 from core.base.analysis import Analysis, Context
 from core.base.dataset import Dataset
 from core.base.params import Params
-
-EcologyCommand = Literal[
-    "ecology drivers",
-    "ecology neutral",
-    "ecology predictability",
-    "ecology modules",
-    "ecology hubs",
-    "ecology biomarkers",
-]
+from core.base.result import Result
 
 
 class Part(Protocol):
@@ -43,20 +35,18 @@ class Part(Protocol):
 T = TypeVar("T", bound=Part)
 
 
-@dataclass(frozen=True, eq=False)
-class Ecology(Generic[T]):
+@dataclass(frozen=True, eq=False, repr=False)
+class Ecology(Result, Generic[T]):
     """An analysis's result for each stratum, by name, and any tables that compare them."""
 
-    command: EcologyCommand
+    command: str
     params: settings.StrataParams
     seed: int
     dataset: Dataset
     notes: tuple[str, ...]
     parts: dict[str, T]
     comparisons: dict[str, pd.DataFrame]
-
-    def __repr__(self) -> str:
-        return f"<Ecology: {self.summary}>"
+    main_table = "first_table"
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -73,6 +63,10 @@ class Ecology(Generic[T]):
         } | self.comparisons
 
     @property
+    def first_table(self) -> pd.DataFrame:
+        return next(iter(self.tables.values()))
+
+    @property
     def summary(self) -> str:
         lines = (
             part.summary if [*self.parts] == [WHOLE] else f"{name}: {part.summary}"
@@ -85,7 +79,7 @@ class Ecology(Generic[T]):
 class EcologyMethod:
     """An analysis as the front doors know it. `plan` checks a request, and `find` does the work."""
 
-    command: EcologyCommand
+    command: str
     title: str
     about: str
     params: type[settings.StrataParams]

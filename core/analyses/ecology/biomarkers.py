@@ -8,10 +8,7 @@ import pandas as pd
 
 from core.analyses.ecology.settings import BiomarkerParams
 from core.analyses.ecology.strata import Strata, split
-from core.analyses.prediction.inputs import common_taxa
-from core.analyses.prediction.rows import Rows
-from core.analyses.prediction.scoring import resampling_weights
-from core.analyses.prediction.target import OUTCOME, find_target
+from core.analyses.prediction import OUTCOME, Rows, common_taxa, find_target, resampling_weights
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Flags, Floats, Ints
 from core.base.dataset import Dataset

@@ -11,7 +11,7 @@ from core.analyses.ecology.embedding import Embedding, best_tsne
 from core.analyses.ecology.held_out_forest import HeldOutForest
 from core.analyses.ecology.settings import DriverParams
 from core.analyses.ecology.strata import Strata, split, with_named_factors, with_properties
-from core.analyses.overview.ordination import PCOA
+from core.analyses.overview import PCOA
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset

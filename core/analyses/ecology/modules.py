@@ -12,7 +12,7 @@ from core.analyses.ecology.module_tests import rank_tests
 from core.analyses.ecology.sensitive import SENSITIVE, TREATMENT
 from core.analyses.ecology.settings import ModuleParams
 from core.analyses.ecology.strata import Strata, common, split, with_factors
-from core.analyses.networks.methods.spearman import SPEARMAN
+from core.analyses.networks import SPEARMAN
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats
 from core.base.dataset import Dataset

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.analyses.key_taxa.association import compare_classes
+from core.analyses.key_taxa import compare_classes
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from core.analyses.key_taxa.group_networks import CLASSES, SHARED
 from core.analyses.key_taxa.result import KeyTaxa
 from core.analyses.key_taxa.voters import NORMALISATIONS, VOTERS
-from core.analyses.networks.scene import line_styles, support_column
+from core.analyses.networks import line_styles, support_column
 from core.reporting.network_figure import legend_traces, scene_traces, viewport
 from core.reporting.overlap import upset_figure
 from core.reporting.scene import MAX_DRAWN_EDGES, Scene, sized_nodes

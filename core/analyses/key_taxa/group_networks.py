@@ -6,11 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.analyses.networks.analysis import consensus_of
-from core.analyses.networks.consensus import Consensus
-from core.analyses.networks.plan import NetworkParams, Plan
-from core.analyses.networks.tally import VoteParams, adjust, infer, tally
-from core.analyses.networks.vote import agreement
+from core.analyses.networks import (
+    Consensus,
+    NetworkParams,
+    Plan,
+    VoteParams,
+    adjust,
+    agreement,
+    consensus_of,
+    infer,
+    tally_votes,
+)
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Flags, Floats
 from core.base.dataset import Dataset
@@ -149,7 +155,7 @@ def _difference(dataset: Dataset, params: DifferenceParams, context: Context) ->
     def overlap(number: int, replicate: Context) -> float:
         found = []
         for rows, settings in zip((~splits[number], splits[number]), sides, strict=True):
-            votes = tally(_class_samples(dataset, rows), request(settings), replicate)
+            votes = tally_votes(_class_samples(dataset, rows), request(settings), replicate)
             found.append(set(votes.codes(dataset.n_taxa, reported=True)))
         return len(found[0] & found[1]) / len(found[0] | found[1]) if any(found) else 1.0
 

@@ -23,8 +23,7 @@ from core.analyses.key_taxa.plan import (
 from core.analyses.key_taxa.result import KeyTaxa
 from core.analyses.key_taxa.rules import Approaches, Support, Thresholds
 from core.analyses.key_taxa.voters import RANKINGS, VoterParams
-from core.analyses.networks.consensus import Consensus
-from core.analyses.networks.plan import Plan
+from core.analyses.networks import Consensus, Plan
 from core.base.analysis import Analysis, Context, run_as_task
 from core.base.arrays import Flags
 from core.base.dataset import Dataset

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from core.analyses.key_taxa.group_networks import NETWORK_TASKS
-from core.analyses.networks.plan import AdjustedParams, Plan, plan_network
+from core.analyses.networks import AdjustedParams, Plan, plan_network
 from core.base.dataset import Dataset
 from core.base.design import Design
 from core.study.classes import Outcome, OutcomeParams, label_samples

@@ -5,8 +5,12 @@ import pandas as pd
 from core.analyses.key_taxa import figures as plots
 from core.analyses.key_taxa.group_networks import CLASSES, SHARED
 from core.analyses.key_taxa.result import KeyTaxa
-from core.analyses.networks.methods_text import CONSENSUS_PAPER, voters_sentence
-from core.analyses.networks.report import network_keywords, network_settings
+from core.analyses.networks import (
+    CONSENSUS_PAPER,
+    network_keywords,
+    network_settings,
+    voters_sentence,
+)
 from core.base.errors import listing, quote, taxa_count
 from core.io.export import csv_bytes
 from core.numerics.topology import CENTRALITIES, CENTRALITY_TITLES

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,14 +14,16 @@ from core.analyses.key_taxa.voters import NORMALISATIONS, VOTERS
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.errors import counted, listing, quote, taxa_count
+from core.base.params import with_keywords_of
+from core.base.result import Result
 from core.numerics.topology import CENTRALITIES
 from core.study.classes import CASE, Outcome
 
 _LEVEL = 0.05
 
 
-@dataclass(frozen=True, eq=False)
-class KeyTaxa:
+@dataclass(frozen=True, eq=False, repr=False)
+class KeyTaxa(Result):
     """Which taxa mark an outcome.
 
     Attributes:
@@ -39,15 +41,15 @@ class KeyTaxa:
     resampled: list[Support | Approaches]
     seed: int
     thresholds: Thresholds
+    main_table = "taxa"
 
-    def __repr__(self) -> str:
-        return f"<KeyTaxa: {self.summary}>"
-
-    def at(self, **thresholds: Any) -> Self:
+    def _at(self, /, **thresholds: Any) -> "KeyTaxa":
         """Return the same evidence at other thresholds. Nothing is refitted."""
         return replace(
             self, thresholds=Thresholds.checked(self.thresholds.model_dump() | thresholds)
         )
+
+    at = with_keywords_of(Thresholds, _at)
 
     @property
     def dataset(self) -> Dataset:

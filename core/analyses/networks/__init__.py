@@ -1,1 +1,57 @@
 """Microbial association networks, and their consensus."""
+
+from core.analyses.networks.analysis import consensus_of
+from core.analyses.networks.consensus import Consensus
+from core.analyses.networks.method import Preset
+from core.analyses.networks.methods import DEFAULT_METHODS, METHODS
+from core.analyses.networks.methods.spearman import SPEARMAN
+from core.analyses.networks.methods.spring import SPRING
+from core.analyses.networks.methods_text import CONSENSUS_PAPER, voters_sentence
+from core.analyses.networks.plan import (
+    MIN_SAMPLES,
+    AdjustedParams,
+    NetworkParams,
+    Plan,
+    designed_samples,
+    left_out_sentences,
+    method_settings,
+    plan_network,
+)
+from core.analyses.networks.report import network_keywords, network_settings, to_graph
+from core.analyses.networks.scene import line_styles, support_column
+from core.analyses.networks.stability import CONSENSUS_NAME
+from core.analyses.networks.tally import VoteParams, adjust, infer, tally_votes
+from core.analyses.networks.vote import agreement
+from core.analyses.networks.voters import voter_title
+
+__all__ = [
+    "CONSENSUS_NAME",
+    "CONSENSUS_PAPER",
+    "DEFAULT_METHODS",
+    "METHODS",
+    "MIN_SAMPLES",
+    "SPEARMAN",
+    "SPRING",
+    "AdjustedParams",
+    "Consensus",
+    "NetworkParams",
+    "Plan",
+    "Preset",
+    "VoteParams",
+    "adjust",
+    "agreement",
+    "consensus_of",
+    "designed_samples",
+    "infer",
+    "left_out_sentences",
+    "line_styles",
+    "method_settings",
+    "network_keywords",
+    "network_settings",
+    "plan_network",
+    "support_column",
+    "tally_votes",
+    "to_graph",
+    "voter_title",
+    "voters_sentence",
+]

@@ -18,11 +18,12 @@ from core.base.design import Design
 from core.base.errors import counted, taxa_count
 from core.base.network import Network
 from core.base.params import Params
+from core.base.result import Result
 from core.numerics.topology import CENTRALITIES, Topology, describe, top_share
 
 
-@dataclass(frozen=True, eq=False)
-class Consensus:
+@dataclass(frozen=True, eq=False, repr=False)
+class Consensus(Result):
     """Several methods' networks on one table, and the view at one cut.
 
     Attributes:
@@ -39,9 +40,7 @@ class Consensus:
     cut: Cut
     seed: int
     stability: Stability | None = None
-
-    def __repr__(self) -> str:
-        return f"<Consensus: {self.summary}>"
+    main_table = "edges"
 
     def at(
         self,

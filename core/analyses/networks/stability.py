@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.analyses.networks.tally import Tally, VoteParams, tally
+from core.analyses.networks.tally import Tally, VoteParams, tally_votes
 from core.analyses.networks.vote import VOTE
-from core.analyses.simulation.recovery import edge_f1
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
 from core.base.params import Params
+from core.numerics.recovery import edge_f1
 
 STABILITY_TASK = "Stability"
 CONSENSUS_NAME = "consensus"
@@ -48,7 +48,7 @@ def _stability(dataset: Dataset, params: StabilityParams, context: Context) -> S
         design = dataset.design
         drawn = replicate.rng.permutation(design.n_subjects)[: round(SHARE * design.n_subjects)]
         samples = dataset.with_samples(np.isin(design.subjects, drawn))
-        part = edges(tally(samples, params.vote, replicate))
+        part = edges(tally_votes(samples, params.vote, replicate))
         scores = {name: edge_f1(part[name], whole[name]) for name in whole}
         return scores, np.flatnonzero(np.isin(pairs, part[CONSENSUS_NAME]))
 

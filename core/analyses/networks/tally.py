@@ -64,7 +64,7 @@ def adjust(dataset: Dataset, params: VoteParams, context: Context) -> Adjustment
     return context.task(CONSENSUS_TASK).run(ADJUSTMENT, dataset.bare(), request)
 
 
-def tally(
+def tally_votes(
     dataset: Dataset, params: VoteParams, context: Context, adjustment: Adjustment | None = None
 ) -> Tally:
     """Cut by majority under the published preset, and otherwise by probability.

@@ -7,7 +7,7 @@ import numpy as np
 from core.analyses.networks.cut import Cut
 from core.analyses.networks.factor_links import factor_links
 from core.analyses.networks.factors import Factors
-from core.analyses.networks.tally import CONSENSUS_TASK, Tally, VoteParams, adjust, tally
+from core.analyses.networks.tally import CONSENSUS_TASK, Tally, VoteParams, adjust, tally_votes
 from core.analyses.networks.voters import blocs
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats, Ints
@@ -40,7 +40,7 @@ def agreement(found: Tally) -> Floats:
 
 def _vote(dataset: Dataset, params: VoteParams, context: Context) -> Vote:
     adjustment = adjust(dataset, params, context)
-    found = tally(dataset, params, context, adjustment)
+    found = tally_votes(dataset, params, context, adjustment)
     networks, pairs = found.networks, found.pairs
     task = context.task(CONSENSUS_TASK)
     task.progress(0.6, "Measuring the networks")

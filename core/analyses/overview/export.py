@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from core.base.dataset import Dataset
+from core.base.result import Result
 from core.io.study_files import study_files
 from core.reporting.bundle import Bundle, Section, tables_bundle
 from core.reporting.methods_text import table_sentence
@@ -12,13 +13,14 @@ from core.study.prepare import DataParams
 from core.study.ranks import at_rank
 
 
-@dataclass(frozen=True, eq=False)
-class Export:
+@dataclass(frozen=True, eq=False, repr=False)
+class Export(Result):
     """A study after its filters."""
 
     dataset: Dataset
     params: DataParams
     seed: None = None
+    main_table = "dataset.taxonomy"
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from core.base.analysis import Analysis, Context
 from core.base.dataset import Dataset
 from core.base.design import Design
 from core.base.errors import InputError, quote, taxa_count
+from core.base.result import Result
 from core.numerics.diversity import INDICES, alpha_diversity
 from core.study.conditions import column_named, is_measurement, samples_where
 from core.study.contaminants import contaminant_scores
@@ -33,8 +34,8 @@ class OverviewParams(DesignParams):
     """The metadata column whose groups are compared."""
 
 
-@dataclass(frozen=True, eq=False)
-class Overview:
+@dataclass(frozen=True, eq=False, repr=False)
+class Overview(Result):
     """Depth, diversity and composition.
 
     Attributes:
@@ -61,9 +62,7 @@ class Overview:
     contaminants: pd.DataFrame | None
     ordination: Ordination | None = None
     seed: int | None = None
-
-    def __repr__(self) -> str:
-        return f"<Overview of {self.dataset.n_samples} samples × {self.dataset.n_taxa} taxa>"
+    main_table = "alpha"
 
     @property
     def design(self) -> Design:
@@ -91,6 +90,10 @@ class Overview:
     def notes(self) -> list[str]:
         """What was removed from the table, its design, and then the notices."""
         return [*self.compared.notes, *self.design.sentences, *self.notices]
+
+    @property
+    def summary(self) -> str:
+        return self.ordination.summary if self.ordination else self.depth_summary
 
     @property
     def depth_summary(self) -> str:

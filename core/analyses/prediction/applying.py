@@ -9,6 +9,7 @@ from core.analyses.prediction.inputs import DIVERSITY, with_diversity
 from core.analyses.prediction.outcome_model import OutcomeModel, prediction_table
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote
+from core.base.result import Result
 from core.models.composition import composition
 from core.models.matched_study import MatchedStudy
 from core.study.design.depth import thinned
@@ -21,8 +22,8 @@ class ApplyParams(DataParams):
     mapping: dict[str, str] = {}  # noqa: RUF012 (pydantic copies it)
 
 
-@dataclass(frozen=True, eq=False)
-class NewPredictions:
+@dataclass(frozen=True, eq=False, repr=False)
+class NewPredictions(Result):
     """Each new sample's prediction, which is empty where the model cannot speak for it."""
 
     model: OutcomeModel
@@ -31,6 +32,7 @@ class NewPredictions:
     mapping: pd.DataFrame
     predictions: pd.DataFrame
     seed: None = None
+    main_table = "predictions"
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
-from core.analyses.networks.plan import MIN_SAMPLES
+from core.analyses.networks import MIN_SAMPLES
 from core.analyses.prediction.inputs import common_taxa, with_diversity
 from core.analyses.prediction.settings import TAXON_SETS, Pipeline, PredictParams
 from core.analyses.prediction.target import OUTCOME, Target, find_target

@@ -17,6 +17,7 @@ from core.analyses.prediction.validation import HeldOut
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.errors import listing, quote
+from core.base.result import Result
 from core.numerics.classification import confusion_matrix
 
 MAJORITY, SHUFFLED, METADATA = "majority", "shuffled", "metadata"
@@ -30,8 +31,8 @@ MEASURE_TITLES = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class Prediction:
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction(Result):
     """How well an outcome can be predicted.
 
     Attributes:
@@ -49,9 +50,7 @@ class Prediction:
     gains: dict[str, tuple[float, float]]
     final: Trained
     search: Search | None
-
-    def __repr__(self) -> str:
-        return f"<Prediction: {self.summary}>"
+    main_table = "scores"
 
     @property
     def target(self) -> Target:

@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.analyses.key_taxa.rules import SCORE_SHARE
-from core.analyses.key_taxa.voters import VOTERS, voter_places
-from core.analyses.networks.methods.spring import SPRING
+from core.analyses.key_taxa import SCORE_SHARE, VOTERS, voter_places
+from core.analyses.networks import SPRING
 from core.analyses.prediction.settings import TaxonSet
 from core.base.analysis import Context
 from core.base.arrays import Flags, Ints

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from core.analyses.networks.stability import CONSENSUS_NAME
+from core.analyses.networks import CONSENSUS_NAME
 from core.analyses.simulation.series_trial import SeriesTrial
 from core.analyses.simulation.trial import FALSE, FOUND, MISSED, Recovery
-from core.analyses.time_series.analysis import Dynamics
-from core.analyses.time_series.arrows import between_taxa
+from core.analyses.time_series import Dynamics, between_taxa
 from core.base.arrays import Floats
 from core.reporting.network_figure import line_through
 from core.reporting.theme import (

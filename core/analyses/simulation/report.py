@@ -4,9 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from core.analyses.networks.report import network_keywords
-from core.analyses.networks.stability import CONSENSUS_NAME
-from core.analyses.networks.voters import voter_title
+from core.analyses.networks import CONSENSUS_NAME, network_keywords, voter_title
 from core.analyses.simulation import figures as plots
 from core.analyses.simulation.trial import UNADJUSTED, Recovery, Trial, verdict_in_words
 from core.base.errors import listing, quote

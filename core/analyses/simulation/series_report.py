@@ -1,13 +1,10 @@
 """The files and cards of simulated time series."""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from core.analyses.simulation.figures import truth_figure
 from core.analyses.simulation.series_trial import SeriesTrial
-from core.analyses.time_series.analysis import METHOD_TITLES
-from core.base.dataset import NO_STUDY
+from core.analyses.time_series import METHOD_TITLES
 from core.base.errors import counted
 from core.reporting.bundle import Bundle, Section, formatted, tables_bundle
 
@@ -26,7 +23,7 @@ def series_trial_bundle(trial: SeriesTrial) -> Bundle:
         f"process noise {params.noise:g} and measurement error {params.error:g} in log abundance."
     )
     cards = [truth_section, trial_scores_section] if trial.found else [truth_section]
-    bundle = tables_bundle(
+    return tables_bundle(
         "Simulated time series",
         "simulate-series",
         trial,
@@ -34,7 +31,6 @@ def series_trial_bundle(trial: SeriesTrial) -> Bundle:
         lambda: [card(trial) for card in cards],
         methods,
     )
-    return replace(bundle, recipe=replace(bundle.recipe, dataset=NO_STUDY))
 
 
 def truth_section(trial: SeriesTrial) -> Section:

@@ -7,14 +7,22 @@ import pandas as pd
 from pydantic import Field
 
 from core.analyses.simulation.series import SeriesParams, simulate_series
-from core.analyses.time_series.analysis import CONSENSUS, DYNAMICS, Dynamics
-from core.analyses.time_series.arrows import Arrows, between_taxa
-from core.analyses.time_series.plan import plan_dynamics
-from core.analyses.time_series.settings import DEFAULT_METHODS, DynamicsParams, Methods
+from core.analyses.time_series import (
+    CONSENSUS,
+    DEFAULT_METHODS,
+    DYNAMICS,
+    Arrows,
+    Dynamics,
+    DynamicsParams,
+    Methods,
+    between_taxa,
+    plan_dynamics,
+)
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Flags, Floats
 from core.base.dataset import Dataset
 from core.base.errors import counted
+from core.base.result import Result
 from core.numerics.scores import auroc
 
 
@@ -24,8 +32,8 @@ class SeriesTrialParams(SeriesParams):
     """Also run the methods, and score them against the truth."""
 
 
-@dataclass(frozen=True, eq=False)
-class SeriesTrial:
+@dataclass(frozen=True, eq=False, repr=False)
+class SeriesTrial(Result):
     """Simulated series, their true interactions as source × target, and what was `found`."""
 
     params: SeriesTrialParams
@@ -33,6 +41,7 @@ class SeriesTrial:
     dataset: Dataset
     truth: Floats
     found: Dynamics | None
+    main_table = "edges"
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -6,17 +6,16 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from core.analyses.networks.analysis import consensus_of
-from core.analyses.networks.consensus import Consensus
-from core.analyses.networks.plan import (
+from core.analyses.networks import (
+    CONSENSUS_NAME,
     AdjustedParams,
+    Consensus,
+    consensus_of,
     designed_samples,
     method_settings,
     plan_network,
 )
-from core.analyses.networks.stability import CONSENSUS_NAME
 from core.analyses.simulation.counts import Template
-from core.analyses.simulation.recovery import recovery_scores
 from core.analyses.simulation.study import (
     Simulation,
     SimulationParams,
@@ -29,7 +28,9 @@ from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted
 from core.base.network import Network
+from core.base.result import Result
 from core.numerics.layout import lay_out
+from core.numerics.recovery import recovery_scores
 from core.study.filters import filter_taxa
 from core.study.prepare import DataParams, prepare
 
@@ -62,14 +63,15 @@ class Recovery:
     positions: Floats
 
 
-@dataclass(frozen=True)
-class Trial(Simulation):
+@dataclass(frozen=True, repr=False)
+class Trial(Simulation, Result):
     """A simulation, with the study that it imitates and any `recovery`."""
 
     like: Dataset
     params: TrialParams
     seed: int
     recovery: Recovery | None
+    main_table = "edges"
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.errors import counted, quote
 from core.base.labels import taxon_labels
+from core.base.result import Result
 from core.models.composition import composition
 from core.models.matched_study import MatchedStudy
 from core.numerics.distances import yue_clayton
@@ -22,8 +23,8 @@ from core.study.prepare import clean
 UNLIKE = "resembles nothing in training"
 
 
-@dataclass(frozen=True, eq=False)
-class Classification:
+@dataclass(frozen=True, eq=False, repr=False)
+class Classification(Result):
     """New samples, as a model sees them.
 
     Attributes:
@@ -43,10 +44,12 @@ class Classification:
     shares: Floats
     coordinates: Floats | None = None
     ambiguity: AmbiguityParams = AmbiguityParams()  # noqa: RUF009 (it is frozen)
+    main_table = "assignments"
 
-    def at(self, **thresholds: float) -> Self:
-        """Move the threshold `ambiguous_below`."""
-        return replace(self, ambiguity=AmbiguityParams.checked(thresholds))
+    def at(self, ambiguous_below: float = AmbiguityParams().ambiguous_below) -> Self:
+        """Return the same types, with those of lower confidence than this flagged."""
+        limit = AmbiguityParams.checked({"ambiguous_below": ambiguous_below})
+        return replace(self, ambiguity=limit)
 
     @property
     def notes(self) -> tuple[str, ...]:

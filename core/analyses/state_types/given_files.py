@@ -1,4 +1,4 @@
-"""Open a model, centroids or a mapping that a user gives."""
+"""Open a model or centroids that a user gives."""
 
 import hashlib
 from dataclasses import replace
@@ -9,9 +9,26 @@ from core.analyses.state_types.model_file import read_model
 from core.analyses.state_types.valencia import Centroids
 from core.base.errors import InputError
 from core.io.files import load_bytes, naming, open_content
+from core.io.given import PathName
 from core.io.sheet import Sheet
 from core.io.study import EVERY_FILE, CorrectableError, ReadParams, read_study
 from core.models.model_file import is_model_file
+
+
+def load_model(path: PathName) -> Model | Centroids:
+    """Open a model of state types.
+
+    Args:
+        path: A `model.taxaloom`, or a table of centroids such as VALENCIA's.
+
+    Returns:
+        The model, for `classify`.
+
+    Example:
+        >>> taxaloom.save(taxaloom.train_types(study, types=3), "model")
+        >>> taxaloom.load_model("model/model.taxaloom").scores
+    """
+    return open_model(Path(path).name, Path(path).expanduser())
 
 
 def open_model(name: str, file: Path | bytes) -> Model | Centroids:

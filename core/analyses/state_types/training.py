@@ -16,14 +16,15 @@ from core.analyses.state_types.split import TRAIN as FITTED
 from core.base.analysis import Analysis, Context
 from core.base.dataset import Dataset
 from core.base.errors import InputError, listing, taxa_count
+from core.base.result import Result
 from core.models.composition import composition
 from core.models.matching import match_taxa
 from core.study.filters import drop_samples, drop_taxa
 from core.study.prepare import clean
 
 
-@dataclass(frozen=True)
-class Training:
+@dataclass(frozen=True, repr=False)
+class Training(Result):
     """A model, with what it came from.
 
     Attributes:
@@ -36,6 +37,7 @@ class Training:
     source: Dataset
     params: TrainParams
     notes: tuple[str, ...]
+    main_table = "model.scores"
 
     @property
     def summary(self) -> str:

@@ -1,1 +1,21 @@
 """Directed networks from time series."""
+
+from core.analyses.time_series.analysis import CONSENSUS, DYNAMICS, METHOD_TITLES, Dynamics
+from core.analyses.time_series.arrows import Arrows, between_taxa
+from core.analyses.time_series.methods import METHODS
+from core.analyses.time_series.plan import plan_dynamics
+from core.analyses.time_series.settings import DEFAULT_METHODS, DynamicsParams, Methods
+
+__all__ = [
+    "CONSENSUS",
+    "DEFAULT_METHODS",
+    "DYNAMICS",
+    "METHODS",
+    "METHOD_TITLES",
+    "Arrows",
+    "Dynamics",
+    "DynamicsParams",
+    "Methods",
+    "between_taxa",
+    "plan_dynamics",
+]

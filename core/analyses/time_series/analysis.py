@@ -18,13 +18,14 @@ from core.base.analysis import Analysis, Context, run_as_task
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, taxa_count
+from core.base.result import Result
 from core.numerics.layout import lay_out
 
 CONSENSUS = "consensus"
 
 
-@dataclass(frozen=True, eq=False)
-class Dynamics:
+@dataclass(frozen=True, eq=False, repr=False)
+class Dynamics(Result):
     """Several methods' arrows on one set of series, and the view at one number of votes.
 
     Attributes:
@@ -38,9 +39,7 @@ class Dynamics:
     forecasts: Forecasts
     min_votes: int
     states: pd.Series | None
-
-    def __repr__(self) -> str:
-        return f"<Dynamics: {self.summary}>"
+    main_table = "edges"
 
     def at(self, min_votes: int | None = None) -> Self:
         """Return the same result with another number of methods that must agree."""

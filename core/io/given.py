@@ -1,4 +1,4 @@
-"""Files and data frames, as the functions that scripts call take them."""
+"""Files and data frames, as scripts and commands give them."""
 
 import os
 from collections import Counter
@@ -8,55 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from core.analyses.overview.export import Export, exported
 from core.base.dataset import Dataset
 from core.base.errors import InputError
 from core.io.gathering import files_in
 from core.io.study import EVERY_FILE, ReadParams, Study, read_study
-from core.projects.examples import SIMULATED, example_files
-from core.study.prepare import DataParams
 
-File = str | os.PathLike[str] | pd.DataFrame
-
-
-def read(*files: File, **corrections: Any) -> Dataset:
-    """Read an abundance table with, in any order, its metadata and taxonomy.
-
-    Args:
-        files: Paths of files, folders or archives, or data frames whose index or first column
-            holds the ids.
-        corrections: `roles` and `samples_in` (by file name), `scale`, `repair_ids`,
-            `label_columns` and `taxon_columns`. `samples_in` may be one word for all files.
-
-    Raises:
-        InputError: With the cause and the remedy, if the files make no study.
-    """
-    study = _study(files, corrections)
-    offers = [
-        f"{offer} To accept, use --repair-ids or repair_ids=True."
-        for offer in study.repairs_offered
-    ]
-    return study.dataset.noting(*offers)
-
-
-def inspect(*files: File, **corrections: Any) -> dict[str, Any]:
-    """Say what the files hold and how they were read. The arguments are those of `read`."""
-    return _study(files, corrections).summary()
-
-
-def export(*data: Dataset | File, **filters: Any) -> Export:
-    """Filter a study, for `save` to write as BIOM and as tables for phyloseq and QIIME 2.
-
-    Args:
-        data: A dataset, or files for `read`.
-        filters: `rank`, `min_prevalence`, `min_depth`, `where`, `organelles` and `controls`.
-    """
-    return exported(dataset_from(data), DataParams.checked(filters))
-
-
-def example(name: str = SIMULATED) -> Dataset:
-    """Load a study that `taxaloom example` lists, downloading it if it is not simulated."""
-    return read_study(example_files(name), ReadParams()).dataset
+PathName = str | os.PathLike[str]
+File = PathName | pd.DataFrame
 
 
 def dataset_from(data: Sequence[Dataset | File]) -> Dataset:
@@ -68,10 +26,16 @@ def dataset_from(data: Sequence[Dataset | File]) -> Dataset:
         raise InputError(
             "Give either one dataset or some files. To join files, pass all to read()."
         )
-    return read(*files)
+    return read_dataset(files, {})
 
 
-def _study(files: Sequence[File], corrections: dict[str, Any]) -> Study:
+def read_dataset(files: Sequence[File], corrections: dict[str, Any]) -> Dataset:
+    study = study_from(files, corrections)
+    how = "To accept, use --repair-ids or repair_ids=True."
+    return study.dataset.noting(*(f"{offer} {how}" for offer in study.repairs_offered))
+
+
+def study_from(files: Sequence[File], corrections: dict[str, Any]) -> Study:
     if not files:
         raise InputError("Give at least one file: the abundance table.")
     if isinstance(corrections.get("samples_in"), str):

@@ -1,0 +1,30 @@
+"""The commands `explore` and `export`."""
+
+from core.analyses.command import Command
+from core.analyses.overview.export import Export, export_bundle, exported
+from core.analyses.overview.overview import EXPLORE, Overview, OverviewParams
+from core.analyses.overview.report import overview_bundle
+from core.study.prepare import DataParams
+
+COMMANDS = (
+    Command(
+        "explore",
+        function="explore",
+        about="Describe a study: depth, composition, diversity, PCoA and PERMANOVA.",
+        example='explore(study, outcome="status", rank="family").alpha',
+        params=OverviewParams,
+        analysis=EXPLORE,
+        result=Overview,
+        bundle=overview_bundle,
+    ),
+    Command(
+        "export",
+        function="export",
+        about="Filter a study, to save as BIOM and as the tables that phyloseq and QIIME 2 import.",
+        example='export(study, where="site=north", min_prevalence=0).dataset',
+        params=DataParams,
+        call=lambda call: exported(call.dataset, call.params()),
+        result=Export,
+        bundle=export_bundle,
+    ),
+)
