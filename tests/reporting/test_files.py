@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import taxaloom
+from core.analyses.networks.scene import network_scene
 from core.base.errors import InputError
 from core.reporting import scene
 from tests.helpers import edge_set
@@ -53,7 +54,7 @@ def test_an_input_is_never_overwritten(counts, tmp_path):
 def test_a_dense_scene_keeps_its_best_edges_and_says_so(simulated, monkeypatch):
     monkeypatch.setattr(scene, "MAX_DRAWN_EDGES", 10)
     result = taxaloom.network(simulated, min_votes=1)
-    drawn = scene.network_scene(result, colour_by="Phylum")
+    drawn = network_scene(result, colour_by="Phylum")
     assert drawn.edges["line"].tolist() == ["solid"] * 10
     assert f"{len(result.edges) - 10} more" in drawn.caption
     assert len(drawn.groups) == 5

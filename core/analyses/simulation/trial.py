@@ -64,7 +64,7 @@ class Recovery:
 
 
 @dataclass(frozen=True, repr=False)
-class Trial(Simulation, Result):
+class Trial(Result, Simulation):
     """A simulation, with the study that it imitates and any `recovery`."""
 
     like: Dataset
