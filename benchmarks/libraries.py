@@ -24,7 +24,7 @@ from core.analyses.prediction.posterior import LEAPFROG_STEPS, Posterior
 from core.analyses.prediction.rows import Rows
 from core.base.dataset import Dataset
 from core.numerics.boosting import boost
-from core.numerics.distances import bray_curtis_rows, principal_coordinates
+from core.numerics.distances import manhattan_rows, principal_coordinates
 from core.numerics.diversity import alpha_diversity
 from core.numerics.shapley import shap_values
 from core.numerics.tree_growth import Growth
@@ -113,7 +113,7 @@ def ecology(study: Dataset) -> Iterator[Race]:
     distances = np.zeros((len(shares), len(shares)))
     yield (
         "Bray–Curtis, scikit-bio",
-        partial(bray_curtis_rows, shares, 0, len(shares), distances),
+        partial(manhattan_rows, shares, 0, len(shares), distances),
         partial(skbio.diversity.beta_diversity, "braycurtis", shares),
     )
     yield (

@@ -1,7 +1,7 @@
 """A phylogenetic tree, as arrays."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,6 +54,14 @@ class Tree:
                 new_lengths.append(lengths[node])
         kept = {name: place[node] for name, node in tips.items()}
         return Tree(np.array(new_parents), np.array(new_lengths), kept)
+
+    def clade_sums(self, values: Floats, names: Sequence[str]) -> Floats:
+        """Sum samples × tips, in the order of `names`, to samples × nodes."""
+        sums = np.zeros((len(self.parents), len(values)))
+        sums[[self.tips[name] for name in names]] = values.T
+        for node, parent in reversed([*enumerate(self.parents.tolist())][1:]):
+            sums[parent] += sums[node]
+        return sums.T
 
     def newick(self) -> str:
         names = {

@@ -3,23 +3,42 @@
 import numpy as np
 from numba import njit
 
-from core.base.arrays import Floats
+from core.base.arrays import Flags, Floats
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def bray_curtis_rows(values: Floats, first: int, end: int, distances: Floats) -> None:
-    """Fill in the Bray–Curtis distances from rows `first` to `end` to all earlier rows.
+def manhattan_rows(values: Floats, first: int, end: int, distances: Floats) -> None:
+    """Fill in the Manhattan distances from rows `first` to `end` to all earlier rows.
 
     A block of rows stays in the processor's cache while the others stream past it, which makes
     this several times faster than SciPy's `pdist`, and lets blocks run side by side.
     """
-    totals = np.array([values[row].sum() for row in range(end)])
     for b in range(end):
         for a in range(max(first, b + 1), end):
             difference = 0.0
             for column in range(values.shape[1]):
                 difference += abs(values[a, column] - values[b, column])
-            distances[a, b] = distances[b, a] = difference / (totals[a] + totals[b])
+            distances[a, b] = distances[b, a] = difference
+
+
+def as_bray_curtis(manhattan: Floats, values: Floats) -> Floats:
+    totals = values.sum(axis=1)
+    return manhattan / np.maximum(totals[:, None] + totals, 1e-300)
+
+
+def euclidean(values: Floats) -> Floats:
+    centred = values - values.mean(axis=0)
+    products = centred @ centred.T
+    squares = products.diagonal()
+    return np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 0))
+
+
+def jaccard(present: Flags, weights: Floats) -> Floats:
+    """Return the weight of what only one of two rows has, as a share of what either has."""
+    roots = present * np.sqrt(weights)
+    shared = roots @ roots.T
+    either: Floats = shared.diagonal()[:, None] + shared.diagonal() - shared
+    return np.maximum(either - shared, 0) / np.maximum(either, 1e-300)
 
 
 def gower_centred(distances: Floats) -> Floats:
@@ -30,12 +49,12 @@ def gower_centred(distances: Floats) -> Floats:
     return centred
 
 
-def principal_coordinates(distances: Floats) -> tuple[Floats, Floats]:
-    """Return the first two axes of PCoA, and each one's share of the total variance."""
+def principal_coordinates(distances: Floats, count: int = 2) -> tuple[Floats, Floats]:
+    """Return the first axes of PCoA, and each one's share of the total variance."""
     from scipy.linalg import eigh  # slow to import
 
     centred = gower_centred(distances)
-    variances, axes = eigh(centred, subset_by_index=(len(centred) - 2, len(centred) - 1))
+    variances, axes = eigh(centred, subset_by_index=(len(centred) - count, len(centred) - 1))
     variances = variances[::-1].clip(0)
     return axes[:, ::-1] * np.sqrt(variances), variances / centred.trace()
 

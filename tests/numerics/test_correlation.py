@@ -7,7 +7,7 @@ from scipy.stats import multivariate_normal, norm
 
 from core.numerics import latent
 from core.numerics.correlation import nearest_correlation, pearson
-from core.numerics.distances import bray_curtis_rows
+from core.numerics.distances import as_bray_curtis, manhattan_rows
 from core.numerics.kendall import kendall_tau_a
 
 seeds = st.integers(0, 10**6)
@@ -71,5 +71,6 @@ def test_bray_curtis_matches_scipy_in_any_blocks(seed, n_samples, n_taxa):
     values = np.random.default_rng(seed).random((n_samples, n_taxa))
     distances = np.zeros((n_samples, n_samples))
     for first in range(0, n_samples, 7):
-        bray_curtis_rows(values, first, min(first + 7, n_samples), distances)
+        manhattan_rows(values, first, min(first + 7, n_samples), distances)
+    distances = as_bray_curtis(distances, values)
     np.testing.assert_allclose(distances, squareform(pdist(values, "braycurtis")), atol=1e-12)

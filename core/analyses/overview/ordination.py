@@ -11,12 +11,11 @@ from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
 from core.base.errors import InputError
 from core.base.params import Params
-from core.numerics.distances import bray_curtis_rows, principal_coordinates
+from core.numerics.distances import principal_coordinates
+from core.study.distances import MAX_SAMPLES, distance_matrix
 from core.study.groups import groups_of
 
 TASK = "Similarity"
-MAX_SAMPLES = 3000
-_ROWS_PER_TASK = 32
 
 
 class OrdinationParams(Params):
@@ -47,14 +46,7 @@ def _pcoa(dataset: Dataset, _params: Params, context: Context) -> tuple[Ordinati
     if dataset.n_samples < 3:
         raise InputError("Comparing samples needs at least 3 of them. Add samples.")
     rows = np.sort(context.rng.permutation(dataset.n_samples)[:MAX_SAMPLES])
-    shares = dataset.with_samples(rows).shares()
-    distances = np.zeros((len(rows), len(rows)))
-
-    def measure(first: int) -> None:
-        bray_curtis_rows(shares, first, min(first + _ROWS_PER_TASK, len(rows)), distances)
-        context.progress(0.6 * (first / len(rows)) ** 2, "Comparing samples")
-
-    context.map(measure, range(0, len(rows), _ROWS_PER_TASK))
+    distances = distance_matrix(dataset.with_samples(rows), "bray-curtis", context)
     if not distances.any():
         raise InputError("All samples have the same composition. Choose a lower rank.")
     axes, explained = principal_coordinates(distances)

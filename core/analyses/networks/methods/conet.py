@@ -11,7 +11,7 @@ from core.base.dataset import Dataset
 from core.base.network import Network
 from core.base.params import Fdr, Params
 from core.numerics.correlation import pearson, spearman
-from core.numerics.distances import bray_curtis_rows
+from core.numerics.distances import as_bray_curtis, manhattan_rows
 from core.numerics.false_discovery import discovery_cut
 from core.study.transforms import closed
 
@@ -32,8 +32,9 @@ def _measures(shares: Floats) -> Floats:
     size = shares.shape[1]
     padded = shares.T + shares[shares > 0].min(initial=1) / 2
     profiles = np.ascontiguousarray(padded / padded.sum(axis=1, keepdims=True))
-    bray_curtis = np.zeros((size, size))
-    bray_curtis_rows(profiles, 0, size, bray_curtis)
+    manhattan = np.zeros((size, size))
+    manhattan_rows(profiles, 0, size, manhattan)
+    bray_curtis = as_bray_curtis(manhattan, profiles)
     cross = profiles @ np.log(profiles).T
     divergence = cross.diagonal() + cross.diagonal()[:, None] - cross - cross.T
     upper = np.triu_indices(size, 1)
