@@ -33,7 +33,7 @@
         if (!width || element.classList.contains("blank") || (!figure && width === element.drawnWidth)) return;
         [element.waiting, element.drawnWidth] = [null, width];
         if (figure) await Plotly.react(element, { ...JSON.parse(figure.figure), config: figure.config });
-        if (element.layout && element.offsetParent && element._fullLayout.width !== element.clientWidth) {
+        if (element.layout && element.offsetParent && element.querySelector("svg")?.clientWidth !== element.clientWidth) {
           await Plotly.relayout(element, { autosize: true });
         }
       };

@@ -1,12 +1,10 @@
 """Kendall's τ-a between all columns, counted 64 sample pairs at a time."""
 
-from typing import Any
-
 import numpy as np
-from numba import njit, types
-from numba.extending import intrinsic
+from numba import njit
 
 from core.base.arrays import Floats, Ints
+from core.numerics.bits import count_bits
 
 _WORD = 64
 _TILE = 16  # variables whose words stay in the processor's cache together
@@ -29,16 +27,6 @@ def kendall_tau_a(values: Floats) -> Floats:
     balance += np.tril(balance, -1).T
     balance /= n_samples * (n_samples - 1) / 2
     return balance
-
-
-def _bit_count_instruction(_typing: Any, _word: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
-
-    return types.int64(types.uint64), emit
-
-
-_count_bits: Any = intrinsic(_bit_count_instruction)
 
 
 @njit(cache=True, nogil=True)
@@ -78,6 +66,6 @@ def _add_concordance(untied: Ints, smaller: Ints, n_words: int, balance: Floats)
                 compared = discordant = 0
                 for word in range(n_words):
                     both = untied[a, word] & untied[b, word]
-                    compared += _count_bits(both)
-                    discordant += _count_bits(both & (smaller[a, word] ^ smaller[b, word]))
+                    compared += count_bits(both)
+                    discordant += count_bits(both & (smaller[a, word] ^ smaller[b, word]))
                 balance[a, b] += compared - 2 * discordant

@@ -4,17 +4,16 @@ Each column is ranked once. A node then finds its best cut without sorting: it a
 into one bin for each rank, and walks the bins in use by their bits in a mask.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe import numbers
 
 from core.base.arrays import Floats, Ints
+from core.numerics.bits import count_bits
 
 MOST_BINS = 1024
 NO_CHILD = -1
-_trailing_zeros: Any = numbers.trailing_zeros
 
 
 class Growth(NamedTuple):
@@ -147,7 +146,7 @@ def _best_split(
         for word in range(len(mask)):
             bits, mask[word] = mask[word], 0
             while bits:
-                code = np.uint64(64 * word) + _trailing_zeros(bits)
+                code = np.uint64(64 * word + count_bits(~bits & (bits - np.uint64(1))))
                 bits &= bits - np.uint64(1)
                 if fewest <= count <= most:
                     if growth.entropy:
