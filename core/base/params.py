@@ -133,11 +133,6 @@ class Params(BaseModel):
         return cls(**whole.model_dump(include=set(cls.model_fields)))
 
     @classmethod
-    def taken_from(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """Remove these settings from a mixed lot of values, and return them."""
-        return {name: values.pop(name) for name in cls.model_fields if name in values}
-
-    @classmethod
     def option(cls, name: str) -> Option:
         return Option.of(name, cls.model_fields[name])
 

@@ -146,7 +146,7 @@ def _best_split(
         for word in range(len(mask)):
             bits, mask[word] = mask[word], 0
             while bits:
-                code = np.uint64(64 * word + count_bits(~bits & (bits - np.uint64(1))))
+                code = np.uint64(64 * word) + count_bits(~bits & (bits - np.uint64(1)))
                 bits &= bits - np.uint64(1)
                 if fewest <= count <= most:
                     if growth.entropy:

@@ -117,9 +117,6 @@ class Project:
                 self.cancel(analysis)
             self._commit(stepped(self.state, direction))
 
-    def attached(self, kind: str) -> dict[str, Path | bytes]:
-        return self.contents(self.state.attachments.get(kind, {}))
-
     def change(self, **fields: Any) -> None:
         self._commit(self.state.model_copy(update=fields))
 

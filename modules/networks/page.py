@@ -71,7 +71,7 @@ def network_builder_ui(viewer: TagChild) -> TagChild:
         seed_control(),
         *method_settings_forms(),
         tags.div(
-            term("Your own networks", "Lists of edges or square matrices, which join the vote."),
+            term("Your own networks", "Upload lists of edges or square matrices to join the vote."),
             file_button("given", "Upload networks", "small wide"),
             ui.output_ui("given_status"),
             class_="own-networks",

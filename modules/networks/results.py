@@ -42,17 +42,18 @@ _FILES = {
     **WHOLE_RESULT,
 }
 _MEANINGS = {
-    "Variation explained": "Its share of an average taxon's variation, beyond the rows above it.",
-    "Taxa moved directly": "Those that it moves, other than through their neighbours.",
+    "Variation explained": "The share of an average taxon's variation that this explains, beyond "
+    "the rows above it.",
+    "Taxa moved directly": "The taxa that this column moves itself, not through their partners.",
     "Path length": "The average number of edges on the shortest route between two connected taxa.",
     "Transitivity": "How often two partners of a taxon are linked to each other, from 0 to 1.",
     "Mean degree": "The average number of edges per taxon.",
     "Modularity": "How clearly the network falls into modules. Above 0.4 is distinct.",
     "Degree": "The number of a taxon's edges.",
-    "Betweenness": "How many shortest routes between other taxa pass through it.",
-    "Closeness": "How few steps it is from the other taxa.",
-    "Eigenvector": "How well linked its partners are.",
-    "PageRank": "How often a random walk along the edges visits it.",
+    "Betweenness": "How many shortest routes between other taxa pass through a taxon.",
+    "Closeness": "How few steps a taxon is from the others.",
+    "Eigenvector": "How well linked a taxon's partners are.",
+    "PageRank": "How often a random walk along the edges visits a taxon.",
 }
 
 

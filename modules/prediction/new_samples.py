@@ -11,14 +11,12 @@ from core.analyses.prediction.applying import ApplyParams, NewPredictions, apply
 from core.analyses.prediction.model_file import open_model
 from core.analyses.prediction.outcome_model import OutcomeModel
 from core.analyses.prediction.result import Prediction
-from core.base.dataset import Dataset
-from core.io.study import ReadParams, read_study
 from core.projects.project import Contents
 from modules.shared.attachments import restore_and_keep
-from modules.shared.elements import card, file_button
+from modules.shared.elements import file_button
 from modules.shared.job import Job
+from modules.shared.new_samples import MAPPING_FILES, keep_new_samples, new_samples_card
 from modules.shared.results import (
-    WHOLE_RESULT,
     download_links,
     notes_card,
     section_server,
@@ -29,11 +27,7 @@ from modules.shared.results import (
 from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace, present
 
-_FILES = {
-    "predictions.csv": "Predictions (CSV)",
-    "mapping.csv": "Taxon mapping (CSV)",
-    **WHOLE_RESULT,
-}
+_FILES = {"predictions.csv": "Predictions (CSV)", **MAPPING_FILES}
 UPLOADED_MODEL, _SAMPLES = "outcome model", "samples to predict"
 
 
@@ -45,20 +39,12 @@ def model_upload() -> list[TagChild]:
 
 
 def new_samples_ui() -> TagChild:
-    choose = card(
-        "Samples to predict",
-        ui.output_text("model_in_use", container=tags.p),
-        tools=file_button("new_files", "Upload new samples", "small"),
-    )
+    choose = new_samples_card("Samples to predict", "new_files")
     return [choose, ui.output_ui("samples_status"), _predictions_ui("new")]
 
 
 def _read_model(files: Contents) -> OutcomeModel:
     return open_model(*next(iter(files.items())))
-
-
-def _read_samples(files: Contents) -> Dataset:
-    return read_study(files, ReadParams()).dataset
 
 
 def new_samples_server(
@@ -70,7 +56,6 @@ def new_samples_server(
 ) -> Callable[[], OutcomeModel | None]:
     """Serve `model_upload` and `new_samples_ui`, and return the model in use."""
     uploaded: Job[OutcomeModel] = Job()
-    samples: Job[Dataset] = Job()
     job: Job[NewPredictions] = Job()
     project = workspace.project
     restore_and_keep(
@@ -82,9 +67,7 @@ def new_samples_server(
         lambda m: m.files,
         lambda: ui.update_navset("tab", tab),
     )
-    restore_and_keep(
-        project, _SAMPLES, inputs.new_files, samples, _read_samples, lambda d: d.inputs
-    )
+    samples, _ = keep_new_samples(project, _SAMPLES, inputs.new_files)
 
     @reactive.effect
     @reactive.event(inputs.run)
@@ -105,11 +88,11 @@ def new_samples_server(
 
     @outputs
     @render.text
-    def model_in_use() -> str:
+    def source() -> str:
         in_use = present(model())
-        source = next(iter(in_use.files), "the last run")
+        origin = next(iter(in_use.files), "the last run")
         return (
-            f"The model is from {source}. {in_use.about.verdict} Upload a table, with its "
+            f"The model is from {origin}. {in_use.about.verdict} Upload a table, with its "
             "taxonomy and any metadata that the model uses."
         )
 

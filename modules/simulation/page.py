@@ -57,7 +57,7 @@ _MEANINGS = {
     "F1": "The harmonic mean of precision and recall.",
     "AUPRC": "The mean precision, going down the method's ranking of its edges.",
     "AUROC": "The chance that a true edge is ranked above a pair that is none.",
-    "Hamming": "Missed edges plus false ones.",
+    "Hamming": "The number of missed edges plus the number of false ones.",
     "Degree": _DIVERGENCE.format("numbers of edges per taxon"),
     "Betweenness": _DIVERGENCE.format("betweenness centralities"),
     "Paths": _DIVERGENCE.format("shortest paths"),
@@ -74,7 +74,9 @@ def _check(like: Dataset, params: TrialParams) -> Readiness:
 @module.ui
 def simulator_ui() -> TagChild:
     made = controls(SimulationParams, words={"design": DESIGNS, "generator": _GENERATORS})
-    imitate = term("Imitate", "Whose abundances, zeros and depths the simulated study has.")
+    imitate = term(
+        "Imitate", "The simulated study takes its abundances, zeros and depths from this table."
+    )
     made["habitat"] = ui.input_select("habitat", imitate, _HABITATS)
     main = [made.pop(name) for name in ("habitat", "topology", "design", "samples")]
     folded = [*made.values(), seed_control(), preset_control(), method_boxes("Methods")]

@@ -14,16 +14,14 @@ from core.analyses.state_types.classify import Classification, classify
 from core.analyses.state_types.settings import AmbiguityParams, ClassifyParams
 from core.analyses.state_types.training import TRAIN, Training, training_tasks
 from core.base.dataset import Dataset
-from core.io.study import ReadParams, read_study
-from core.projects.examples import EXAMPLES, HICKEY, example_files
+from core.projects.examples import HICKEY, example_files
 from core.projects.migrations import UNPAIRED
 from core.projects.project import Contents
 from core.runtime.runner import run
-from modules.shared.attachments import restore_and_keep
-from modules.shared.elements import QUIET_BUTTON, card, file_button, menu, notice
+from modules.shared.elements import QUIET_BUTTON, card, menu, notice
 from modules.shared.job import Job
+from modules.shared.new_samples import MAPPING_FILES, keep_new_samples, new_samples_card
 from modules.shared.results import (
-    WHOLE_RESULT,
     download_links,
     notes_card,
     section_server,
@@ -37,18 +35,8 @@ from modules.shared.visibility import announce_result, once_there_is_a_result
 from modules.shared.workspace import Workspace, present
 from modules.state_types.shelf import Shelf
 
-_FILES = {
-    "assignments.csv": "Types and probabilities (CSV)",
-    "mapping.csv": "Taxon mapping (CSV)",
-    **WHOLE_RESULT,
-}
+_FILES = {"assignments.csv": "Types and probabilities (CSV)", **MAPPING_FILES}
 _NOTHING = "(none)"
-
-
-def _read(files: Contents) -> Dataset:
-    dataset = read_study(files, ReadParams()).dataset
-    is_example = set(dataset.inputs.values()) == set(EXAMPLES[HICKEY].downloads.values())
-    return dataset.noting(EXAMPLES[HICKEY].credit) if is_example else dataset
 
 
 def _grid(table: pd.DataFrame, *, selectable: bool = False) -> render.DataGrid[pd.DataFrame]:
@@ -59,14 +47,11 @@ def _grid(table: pd.DataFrame, *, selectable: bool = False) -> render.DataGrid[p
 
 @module.ui
 def new_samples_ui() -> TagChild:
-    choose = card(
+    choose = new_samples_card(
         "Samples to classify",
-        ui.output_text("source", container=tags.p),
-        tools=[
-            file_button("files", "Upload new samples", "small"),
-            ui.input_action_button("loaded", "Use the loaded study", class_=QUIET_BUTTON),
-            ui.input_action_button("hickey", "Download a vaginal study", class_=QUIET_BUTTON),
-        ],
+        "files",
+        ui.input_action_button("loaded", "Use the loaded study", class_=QUIET_BUTTON),
+        ui.input_action_button("hickey", "Download a vaginal study", class_=QUIET_BUTTON),
     )
     assignments = card(
         "Each sample's type",
@@ -113,16 +98,13 @@ def new_samples_server(
     is_current: Callable[[], bool],
 ) -> None:
     project = workspace.project
-    reader: Job[Dataset] = Job()
     job: Job[Classification] = Job()
     retraining: Job[Training] = Job()
     mappings = workspace.watch(lambda state: state.mappings)
     has_classified = Setting("has_classified", False)
 
     download: Job[Contents] = Job()
-    read = restore_and_keep(
-        project, "new samples", inputs.files, reader, _read, lambda found: found.inputs
-    )
+    reader, read = keep_new_samples(project, "new samples", inputs.files)
 
     @reactive.effect
     @reactive.event(inputs.hickey)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from shiny import reactive
 
+from core.io import r_values
 from modules.shared.tracing import switch_off_tracing
 
 
@@ -39,14 +40,8 @@ def test_shinys_client_still_sends_inputs_by_the_method_that_we_wrap():
 
 
 def test_rdata_still_has_what_our_parser_overrides():
-    from core.io import r_values
-
-    (ours,) = (
-        c
-        for _, c in inspect.getmembers(r_values, inspect.isclass)
-        if r_values.ParserXDR in c.__bases__
-    )
-    for name in OVERRIDDEN:
+    ours = r_values._Parser
+    for name in ("parse_int", "parse_R_object", "_parse_bytecode"):
         theirs = getattr(r_values.ParserXDR, name, None)
         assert theirs, f"core/io/r_values.py overrides rdata's ParserXDR.{name}"
         assert len(inspect.signature(theirs).parameters) == len(

@@ -1,7 +1,7 @@
 """An outcome model's file: each array under the path of its field, such as `parts.0.trees.left`."""
 
 import hashlib
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -34,7 +34,7 @@ def open_model(name: str, file: Path | bytes) -> OutcomeModel:
     with naming(name):
         content = load_bytes(file)
         model = unpacked(content, OUTCOME_MODEL, VERSION, _model)
-    return model.read_from({name: hashlib.sha256(content).hexdigest()})
+    return replace(model, files={name: hashlib.sha256(content).hexdigest()})
 
 
 def _model(description: dict[str, Any], arrays: Arrays) -> OutcomeModel:

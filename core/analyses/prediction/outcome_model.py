@@ -1,6 +1,6 @@
 """A final model that can be saved, and applied to another study's table."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -100,9 +100,6 @@ class OutcomeModel:
         )
         samples = Dataset(values, metadata, self.taxonomy, "other", (), table_of, totals)
         return self.predictor.predict(samples, self.about.pipeline)
-
-    def read_from(self, files: dict[str, str]) -> Self:
-        return replace(self, files=files)
 
 
 def prediction_table(found: Floats, classes: tuple[str, ...], samples: pd.Index) -> pd.DataFrame:
