@@ -19,7 +19,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassif
 from threadpoolctl import threadpool_limits
 
 import taxaloom
-from benchmarks.measure import seconds, study_files
+from benchmarks.measure import in_fresh_process, seconds, study_files
 from core.analyses.prediction.posterior import LEAPFROG_STEPS, Posterior
 from core.analyses.prediction.rows import Rows
 from core.base.dataset import Dataset
@@ -138,6 +138,9 @@ def processes(study: Dataset) -> Iterator[Race]:
 if __name__ == "__main__":
     torch.set_num_threads(1)
     threadpool_limits(1)
+    print(
+        f"Importing scikit-bio adds {in_fresh_process('import taxaloom', 'import skbio', 3)['wall']:.1f} s"
+    )
     for folder, outcome in STUDIES.items():
         study = taxaloom.read(*study_files(folder))
         common = study.shares()[:, np.argsort(-study.prevalence)[:1000]]

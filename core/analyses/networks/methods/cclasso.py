@@ -111,7 +111,8 @@ CCLASSO = Method(
     params=CclassoParams,
     title="CCLasso",
     family="log-ratio",
-    summary="Correlations corrected for shares of a total, with the weak ones shrunk to zero.",
+    summary="It finds correlations corrected for shares of a total, with the weak ones shrunk to "
+    "zero.",
     citation="Fang, Huang, Zhao and Deng 2015, Bioinformatics 31:3172",
     max_taxa=2000,
 )

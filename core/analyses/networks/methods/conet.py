@@ -86,7 +86,7 @@ CONET = Method(
     params=ConetParams,
     title="CoNet",
     family="correlation",
-    summary="Pairs on which several correlations and distances agree, direct or not.",
+    summary="It finds pairs on which several correlations and distances agree, direct or not.",
     citation="Faust et al. 2012, PLoS Comput. Biol. 8:e1002606",
     max_taxa=1200,
 )

@@ -83,7 +83,7 @@ GCODA = Method(
     params=GcodaParams,
     title="gCoda",
     family="sparse graph",
-    summary="Direct links, from a model of the shares themselves.",
+    summary="It finds direct links, from a model of the shares themselves.",
     citation="Fang, Huang, Zhao and Deng 2017, J. Comput. Biol. 24:699",
     max_taxa=1000,
 )

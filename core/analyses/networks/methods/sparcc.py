@@ -92,7 +92,8 @@ SPARCC = Method(
     params=SparccParams,
     title="SparCC",
     family="log-ratio",
-    summary="Strong correlations, corrected for the fact that reads are shares of a total.",
+    summary="It finds strong correlations, corrected for the fact that reads are shares of a "
+    "total.",
     citation="Friedman and Alm 2012, PLoS Comput. Biol. 8:e1002687",
     needs_counts=True,
     max_taxa=8000,
