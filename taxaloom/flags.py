@@ -54,7 +54,7 @@ def add_command(parser: ArgumentParser, command: Command[Any]) -> None:
     groups = {
         params: parser.add_argument_group(title)
         for params, title in (
-            (command.view, "thresholds, which compute nothing again"),
+            (command.view, "how the result is cut or drawn, which computes nothing again"),
             (DataParams, "filters"),
             (DesignParams, "the study design, which is otherwise found from the files"),
         )

@@ -30,3 +30,7 @@ def counted(number: float, singular: str, plural: str | None = None) -> str:
 def taxa_count(number: int) -> str:
     """Write "1 taxon" or "2 taxa"."""
     return counted(number, "taxon", "taxa")
+
+
+def p_in_words(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"

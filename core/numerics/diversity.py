@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import entr
+from scipy.special import entr, gammaln
 
-from core.base.arrays import Floats
+from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
 
 INDICES = {
@@ -14,6 +14,7 @@ INDICES = {
     "shannon": "Shannon",
     "simpson": "Simpson",
     "inverse_simpson": "Inverse Simpson",
+    "faith_pd": "Faith's PD",
 }
 _RARE = 10
 
@@ -34,6 +35,16 @@ def alpha_diversity(dataset: Dataset) -> pd.DataFrame:
         frame.insert(0, "table", name)
         frames.append(frame)
     return pd.concat(frames)
+
+
+def expected_richness(counts: Floats, depths: Ints) -> Floats:
+    """Return how many taxa a random draw of each depth has on average (Hurlbert 1971)."""
+    sizes, taxa = np.unique(counts[counts > 0], return_counts=True)
+    total, drawn = counts.sum(), depths[:, None]
+    others = total - sizes
+    missed = gammaln(others + 1) - gammaln(np.maximum(others - drawn, 0) + 1)
+    missed += gammaln(total - drawn + 1) - gammaln(total + 1)
+    return (1 - np.exp(np.where(others >= drawn, missed, -np.inf))) @ taxa
 
 
 def _indices(present: Floats, are_counts: bool) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Control of the false discovery rate."""
+"""Corrections for many tests."""
 
 import numpy as np
 
@@ -20,3 +20,10 @@ def q_values(p_values: Floats) -> Floats:
     order = np.argsort(p_values)[::-1]  # scipy.stats has this, but takes half a second to import
     scaled = p_values[order] * len(order) / np.arange(len(order), 0, -1)
     return np.minimum.accumulate(scaled).clip(max=1)[np.argsort(order)]
+
+
+def holm(p_values: Floats) -> Floats:
+    """Return Holm's p-values, which hold the chance of any false finding. NaN counts as no test."""
+    order = np.argsort(p_values)
+    scaled = p_values[order] * (np.isfinite(p_values).sum() - np.arange(len(order)))
+    return np.maximum.accumulate(scaled).clip(max=1)[np.argsort(order)]

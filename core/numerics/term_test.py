@@ -13,7 +13,7 @@ import numpy as np
 from core.base.arrays import Floats, Ints
 from core.numerics.linear_models import group_means, orthonormal, residuals, with_intercept
 
-PERMUTATIONS = 999
+PERMUTATIONS, LEVEL = 999, 0.05
 _SUBJECTS_TO_FLIP = 12
 _BATCH_VALUES = 2_000_000
 _TIE = 1e-5

@@ -7,7 +7,7 @@ import pandas as pd
 from htmltools import TagChild, TagList
 from shiny import Inputs, Outputs, Session, module, reactive, ui
 
-from core.analyses.overview.overview import OverviewParams
+from core.analyses.overview.settings import OverviewParams
 from core.study.conditions import as_text, is_measurement
 from core.study.groups import grouping_columns, likely_outcome
 from modules.shared.elements import term

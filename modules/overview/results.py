@@ -12,9 +12,11 @@ from shiny import Inputs, Outputs, Session, module, reactive, render, req, ui
 
 from core.analyses import bundle_of
 from core.analyses.overview import report as cards
+from core.analyses.overview.explore import overview
 from core.analyses.overview.export import exported
 from core.analyses.overview.ordination import ORDINATION, TASK, Ordination
-from core.analyses.overview.overview import Overview, OverviewParams, overview
+from core.analyses.overview.overview import Overview
+from core.analyses.overview.settings import OverviewParams
 from core.base.analysis import DEFAULT_SEED
 from core.base.dataset import Dataset
 from core.numerics.diversity import INDICES

@@ -16,11 +16,11 @@ from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
 from core.base.errors import listing, quote
-from core.base.params import Params
 from core.numerics.folds import shuffled_labels
 from core.numerics.tree_growth import Growth
 from core.study.columns import ColumnCoding
 from core.study.design.depth import at_even_depth
+from core.study.distances import DistanceParams
 
 SHUFFLES, MOST_SAMPLES = 20, 600
 _TREES, _TREES_A_SHUFFLE, _CLEARLY_EXPLAINED = 500, 40, 0.2
@@ -148,8 +148,8 @@ class _Forests:
 
 def _drivers(samples: Dataset, params: DriverParams, context: Context) -> Drivers:
     context.progress(0.02, "Drawing the maps")
-    ordination, _, distances = context.run(PCOA, samples.bare(), Params())
-    flat = ordination.coordinates.to_numpy()
+    ordination, _, distances = context.run(PCOA, samples.bare(), DistanceParams())
+    flat = ordination.coordinates.to_numpy()[:, :2]
     tsne, perplexity = best_tsne(distances, flat, params.perplexity, context)
     properties, subjects = samples.metadata, samples.design.subjects
     table = credited(tsne.coordinates, properties, samples.design)

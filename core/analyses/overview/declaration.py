@@ -1,18 +1,21 @@
 """The commands `explore` and `export`."""
 
 from core.analyses.command import Command
+from core.analyses.overview.explore import EXPLORE
 from core.analyses.overview.export import Export, export_bundle, exported
-from core.analyses.overview.overview import EXPLORE, Overview, OverviewParams
+from core.analyses.overview.overview import Overview
 from core.analyses.overview.report import overview_bundle
+from core.analyses.overview.settings import OverviewParams, OverviewView
 from core.study.prepare import DataParams
 
 COMMANDS = (
     Command(
         "explore",
         function="explore",
-        about="Describe a study: depth, composition, diversity, PCoA and PERMANOVA.",
+        about="Describe a study, and test its alpha and beta diversity.",
         example='explore(study, outcome="status", rank="family").alpha',
         params=OverviewParams,
+        view=OverviewView,
         analysis=EXPLORE,
         result=Overview,
         bundle=overview_bundle,

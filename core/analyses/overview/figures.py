@@ -1,4 +1,4 @@
-"""Figures of a study's depth, prevalence, composition, diversity and similarity."""
+"""Figures of a study's depth, prevalence and alpha diversity."""
 
 from typing import Any
 
@@ -6,13 +6,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from core.analyses.overview.ordination import Ordination
-from core.analyses.overview.overview import OTHER_TAXA, Overview
+from core.analyses.overview.overview import Overview
 from core.base.arrays import Floats, Ints
 from core.numerics.diversity import INDICES
 from core.reporting.theme import (
     ACCENT,
-    GRID,
     INK,
     LEGEND_ABOVE,
     MUTED,
@@ -20,12 +18,12 @@ from core.reporting.theme import (
     class_colours,
     figure,
     plain,
+    points,
 )
 from core.study.conditions import is_measurement
 
-_MOST_BARS = 300
-_MOST_LABELLED_BARS = 40
-_BINS = 40
+NO_VALUE = "No value"
+_BINS, _MOST_CURVES = 40, 300
 _MOST_GROUPS = 24
 
 
@@ -35,14 +33,14 @@ def depth_figure(overview: Overview) -> go.Figure:
     edges = np.histogram_bin_edges(depth.round(6), _BINS)
     traces = [
         _histogram(part.round(6).to_numpy(), edges, name, colour)
-        for name, colour, part in _by_group(overview, depth)
+        for name, colour, part in by_group(overview.groups, depth)
     ]
     counts = overview.dataset.scale == "counts"
     return figure(
         traces,
         barmode="stack",
         bargap=0.05,
-        legend=_legend(overview),
+        legend=legend_of(overview),
         xaxis=axis("Reads in the sample" if counts else "Sum of the sample's values"),
         yaxis=axis("Samples"),
     )
@@ -67,51 +65,50 @@ def prevalence_figure(overview: Overview) -> go.Figure:
     )
 
 
-def composition_figure(overview: Overview) -> go.Figure:
-    """Stack each sample's most abundant taxa, with samples sorted by group."""
-    shares = overview.composition.sort_values(overview.composition.columns[0], ascending=False)
-    parts = [(name, part) for name, _, part in _by_group(overview, shares)]
-    per_bar = -(-len(shares) // _MOST_BARS)
-    bars, ticks, start = [], {}, 0
-    x: list[int] = []
-    for name, part in parts:
-        if per_bar > 1:
-            part = (
-                part.groupby(np.arange(len(part)) // per_bar).mean().set_axis(part.index[::per_bar])
+def rarefaction_figure(overview: Overview, curves: pd.DataFrame) -> go.Figure:
+    """Draw the first table's curves, of every so many samples if there are a great many."""
+    shown = overview.dataset.samples[:: -(-overview.dataset.n_samples // _MOST_CURVES)]
+    curves = curves[(curves["table"] == overview.dataset.tables[0]) & curves.index.isin(shown)]
+    traces = []
+    for name, colour, part in by_group(overview.groups, curves):
+        gaps = np.flatnonzero(part.index[1:] != part.index[:-1]) + 1
+        x, y = (np.insert(part[own].to_numpy(float), gaps, np.nan) for own in ("reads", "expected"))
+        names = np.insert(part.index.to_numpy(object), gaps, "")
+        traces.append(
+            points(
+                x,
+                y,
+                names,
+                name=name,
+                mode="lines",
+                opacity=0.6,
+                line={"color": colour, "width": 1},
             )
-        bars.append(part)
-        x += range(start, start + len(part))
-        ticks[start + (len(part) - 1) / 2] = name
-        start += len(part) + max(1, len(shares) // per_bar // 60)
-    table = pd.concat(bars)
-    samples = [plain(name) + (" and similar" if per_bar > 1 else "") for name in table.index]
-    if len(parts) == 1:
-        ticks = dict(zip(x, samples, strict=True)) if len(x) <= _MOST_LABELLED_BARS else {}
-    colours = class_colours(table.columns)
-    if OTHER_TAXA in colours:
-        colours[OTHER_TAXA] = GRID
-    traces = [
-        {"type": "bar", "x": x, "y": table[taxon].round(4).tolist(), "name": plain(taxon)}
-        | {"marker": {"color": colour, "line": {"width": 0}}, "hovertext": samples}
-        | {"hoverinfo": "text+y+name"}
-        for taxon, colour in colours.items()
-    ]
-    title = "Samples" if per_bar == 1 else f"Samples, about {per_bar} averaged in each bar"
-    if overview.outcome:
-        title += f", by {plain(overview.outcome)}"
+        )
+    widest = 1.3 * curves["reads"].groupby(level=0).max().quantile(0.95)
     return figure(
         traces,
-        barmode="stack",
-        bargap=0.1 if len(x) <= 60 else 0,
-        xaxis={"title": {"text": title}, "tickvals": list(ticks), "ticktext": list(ticks.values())}
-        | {"showgrid": False},
-        yaxis={"title": {"text": "Share of the sample"}, "tickformat": ".0%", "range": [0, 1]},
+        legend=legend_of(overview),
+        xaxis=axis("Reads drawn", range=[0, min(widest, 1.02 * curves["reads"].max())]),
+        yaxis=axis("Taxa expected", rangemode="tozero"),
     )
 
 
 def diversity_figure(overview: Overview, index: str = "shannon") -> go.Figure:
-    """Draw one index as a box for each group, and for each table if there are several."""
-    several = len(overview.dataset.tables) > 1
+    """Draw an index along a number or as a box for each group, and for each of several tables."""
+    several, column = (
+        len(overview.dataset.tables) > 1,
+        overview.dataset.metadata.get(overview.outcome),
+    )
+    if column is not None and is_measurement(column):
+        return figure(
+            (
+                points(column[part.index], part[index], part.index, name=plain(table), opacity=0.7)
+                for table, part in overview.alpha.groupby("table", sort=False)
+            ),
+            xaxis=axis(plain(column.name)),
+            yaxis=axis(INDICES[index]),
+        )
     traces = [
         {
             "type": "box",
@@ -123,13 +120,13 @@ def diversity_figure(overview: Overview, index: str = "shannon") -> go.Figure:
         | {"hovertext": [plain(sample) for sample in part.index], "hoverinfo": "text+y"}
         | {"boxpoints": "all" if len(overview.alpha) <= 2000 else "outliers"}
         | {"pointpos": 0, "jitter": 0.6, "line": {"width": 1.5}}
-        for name, colour, part in _by_group(overview, overview.alpha)
+        for name, colour, part in by_group(overview.groups, overview.alpha)
     ]
     return figure(
         traces,
         boxmode="group" if several else "overlay",
         showlegend=several,
-        legend=_legend(overview),
+        legend=legend_of(overview),
         xaxis={
             "title": {"text": "Table" if several else plain(overview.outcome or "")},
             "type": "category",
@@ -138,57 +135,19 @@ def diversity_figure(overview: Overview, index: str = "shannon") -> go.Figure:
     )
 
 
-def ordination_figure(overview: Overview, ordination: Ordination) -> go.Figure:
-    """Place the samples by similarity, coloured by the outcome."""
-
-    def points(part: pd.DataFrame, name: str, **marker: Any) -> dict[str, Any]:
-        return {
-            "x": part["pcoa1"].round(5).tolist(),
-            "y": part["pcoa2"].round(5).tolist(),
-            "name": name,
-            "mode": "markers",
-            "marker": {
-                "size": 8 if len(ordination.coordinates) < 500 else 5,
-                "opacity": 0.8,
-                **marker,
-            },
-            "hovertext": [plain(sample) for sample in part.index],
-            "hoverinfo": "text",
-        }
-
-    coordinates = ordination.coordinates
-    column = overview.dataset.metadata.get(overview.outcome)
-    if column is not None and is_measurement(column):
-        scale = {"colorscale": "Viridis", "colorbar": {"title": {"text": plain(column.name)}}}
-        traces = [points(coordinates, "", color=column[coordinates.index].to_numpy(), **scale)]
-    else:
-        traces = [
-            points(part, n, color=colour) for n, colour, part in _by_group(overview, coordinates)
-        ]
-    x_title, y_title = (
-        f"PCoA {i + 1} ({share:.1%})" for i, share in enumerate(ordination.explained)
-    )
-    return figure(
-        traces,
-        legend={"title": {"text": plain(overview.outcome or "")}},
-        xaxis=axis(x_title),
-        yaxis={"title": {"text": y_title}, "scaleanchor": "x"},
-    )
-
-
-def _by_group(overview: Overview, rows: Any) -> list[tuple[str, str, Any]]:
+def by_group(groups: pd.Series | None, rows: Any) -> list[tuple[str, str, Any]]:
     """Split a frame or series by the samples' groups, into safe names, colours and parts."""
-    if overview.groups is None:
+    if groups is None:
         return [("All samples", ACCENT, rows)]
-    groups = overview.groups[rows.index]
+    groups = groups[rows.index]
     colours = class_colours(groups.cat.categories[:_MOST_GROUPS])
     masks = [(plain(name), colour, groups == name) for name, colour in colours.items()]
     masks.append(("Other groups", MUTED, groups.notna() & ~groups.isin(list(colours))))
-    masks.append(("No value", INK, groups.isna()))
+    masks.append((NO_VALUE, INK, groups.isna()))
     return [(name, colour, rows[mask.to_numpy()]) for name, colour, mask in masks if mask.any()]
 
 
-def _legend(overview: Overview) -> dict[str, Any]:
+def legend_of(overview: Overview) -> dict[str, Any]:
     return {"title": {"text": plain(overview.outcome or "")}, "traceorder": "normal"}
 
 

@@ -1,37 +1,35 @@
 """A first look at a study, before any rare taxon is filtered out."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
-import numpy as np
 import pandas as pd
-from pydantic import Field
 
-from core.analyses.overview.ordination import ORDINATION, Ordination, OrdinationParams
-from core.base.analysis import Analysis, Context
+from core.analyses.overview.alpha_tests import AlphaTests, alpha_tests
+from core.analyses.overview.composition import OTHER_TAXA, group_composition, sample_composition
+from core.analyses.overview.ordination import Ordination
+from core.analyses.overview.rarefaction import rarefaction_curves
+from core.analyses.overview.settings import (
+    MOST_SHAPES,
+    OrdinationParams,
+    OverviewParams,
+    OverviewView,
+)
+from core.analyses.overview.terms import Terms
 from core.base.dataset import Dataset
 from core.base.design import Design
-from core.base.errors import InputError, quote, taxa_count
+from core.base.errors import InputError, listing, quote, taxa_count
+from core.base.params import with_keywords_of
 from core.base.result import Result
-from core.numerics.diversity import INDICES, alpha_diversity
-from core.study.conditions import column_named, is_measurement, samples_where
-from core.study.contaminants import contaminant_scores
-from core.study.design.confounding import confounders, confounding_notices
-from core.study.design.depth import at_even_depth
-from core.study.design.finding import distinct_samples, with_design
-from core.study.design.outcomes import InseparableError
-from core.study.design.settings import DesignParams, SubjectParams
+from core.numerics.diversity import INDICES
+from core.study.conditions import column_named
+from core.study.design.confounding import confounding_notices
+from core.study.design.settings import NONE, says_none
 from core.study.design.words import Role
 from core.study.filters import least_prevalence
-from core.study.groups import grouping_columns, groups_of
+from core.study.groups import groups_of
 from core.study.ranks import at_rank
-
-OTHER_TAXA = "All others"
-_TAXA_IN_BARS = 10
-
-
-class OverviewParams(DesignParams):
-    outcome: str | None = Field(None, title="Compare by")
-    """The metadata column whose groups are compared."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +42,7 @@ class Overview(Result):
         refusal: Why the outcome cannot be tested, if it cannot.
         groups: Each sample's group under the outcome.
         alpha: Depth and diversity, one row per sample and table.
-        composition: Each sample's shares of the most abundant taxa, and of all others.
+        terms: What is tested, if anything is.
         confounders: How strongly depth and each column go with the outcome, if there is one.
         contaminants: Each taxon's test against the negative controls, if there are any.
         ordination: PCoA and PERMANOVA, once they have been computed.
@@ -57,11 +55,12 @@ class Overview(Result):
     outcome: str | None
     groups: pd.Series | None
     alpha: pd.DataFrame
-    composition: pd.DataFrame
+    terms: Terms | None
     confounders: pd.DataFrame | None
     contaminants: pd.DataFrame | None
     ordination: Ordination | None = None
     seed: int | None = None
+    view: OverviewView = OverviewView()  # noqa: RUF009 (it is frozen)
     main_table = "alpha"
 
     @property
@@ -70,7 +69,59 @@ class Overview(Result):
 
     @property
     def tested(self) -> OrdinationParams:
-        return OrdinationParams(outcome=None if self.refusal else self.outcome)
+        untested = {} if self.terms else {"outcome": None, "terms": ()}
+        return OrdinationParams.part_of(self.params).model_copy(update=untested)
+
+    def _at(self, /, **choices: Any) -> "Overview":
+        """Return the same result, drawn in another way. Nothing is tested again."""
+        view = OverviewView.checked(self.view.model_dump() | choices)
+        indices, metadata = [name for name in INDICES if name in self.alpha], self.dataset.metadata
+        if view.index not in indices:
+            raise InputError(
+                f"This study has no index {quote(view.index)}. Choose from {listing(indices, 9)}."
+            )
+        if view.colour_by:
+            column_named(metadata, view.colour_by)
+        if (
+            view.shape_by
+            and (count := groups_of(column_named(metadata, view.shape_by)).nunique()) > MOST_SHAPES
+        ):
+            raise InputError(
+                f"{quote(view.shape_by)} has {count:,} classes, and there are {MOST_SHAPES} shapes. Colour by it instead."
+            )
+        return replace(self, view=view)
+
+    at = with_keywords_of(OverviewView, _at)
+
+    @cached_property
+    def alpha_tests(self) -> AlphaTests | None:
+        return self.terms and alpha_tests(self.alpha, self.terms)
+
+    @cached_property
+    def rarefaction(self) -> pd.DataFrame | None:
+        """The curves of the reads as they were given, if they are counts."""
+        return rarefaction_curves(self.dataset) if self.dataset.scale == "counts" else None
+
+    @cached_property
+    def summed(self) -> Dataset:
+        """The study at the rank of the bars and the heat map."""
+        is_open = self.params.rank is None and "Phylum" in self.dataset.taxonomy
+        rank = self.view.composition_rank or ("Phylum" if is_open else NONE)
+        return self.dataset if says_none(rank) else at_rank(self.dataset, rank)
+
+    @cached_property
+    def composition(self) -> pd.DataFrame:
+        """Each sample's shares of the most abundant taxa, and of all others."""
+        return sample_composition(self.summed)
+
+    @property
+    def group_composition(self) -> pd.DataFrame | None:
+        groups = self.groups
+        return (
+            None
+            if groups is None
+            else group_composition(self.composition, groups, self.design.subjects)
+        )
 
     @property
     def min_prevalence(self) -> int:
@@ -89,7 +140,8 @@ class Overview(Result):
     @property
     def notes(self) -> list[str]:
         """What was removed from the table, its design, and then the notices."""
-        return [*self.compared.notes, *self.design.sentences, *self.notices]
+        own = [note for part in (self.terms, self.ordination) if part for note in part.notes]
+        return [*self.compared.notes, *self.design.sentences, *own, *self.notices]
 
     @property
     def summary(self) -> str:
@@ -145,59 +197,3 @@ class Overview(Result):
         if self.compared.values is not self.dataset.values:
             sentence += ". Depth goes with the groups, so samples are compared at even depth"
         return f"{sentence}."
-
-
-def overview(study: Dataset, params: OverviewParams) -> Overview:
-    """Compute everything that is quick: all but the ordination."""
-    dataset, studied = distinct_samples(study, params), []
-    outcome = groups = confounded = contaminants = refusal = None
-    if params.outcome is not None:
-        outcome = str(column_named(dataset.metadata, params.outcome).name)
-        if outcome not in grouping_columns(study.metadata):
-            raise InputError(
-                f"The column {quote(outcome)} is the same for all samples, or different for nearly "
-                "all, so it makes no groups. Choose another."
-            )
-        column = dataset.metadata[outcome]
-        # Classes come from the whole study, so that each keeps its colour under any filter.
-        groups = groups_of(column if is_measurement(column) else study.metadata[outcome])[
-            column.index
-        ]
-        depth = pd.Series(dataset.totals.sum(axis=1), dataset.metadata.index)
-        confounded = confounders(
-            dataset.metadata, outcome, depth if dataset.scale == "counts" else None
-        )
-        studied = [column]
-    try:
-        dataset = with_design(dataset, params, *studied, rank=params.rank)
-    except InseparableError as error:
-        refusal = str(error)
-        dataset = with_design(dataset, SubjectParams.part_of(params), *studied, rank=params.rank)
-    compared = at_even_depth(dataset, *studied)
-    if params.controls:
-        contaminants = contaminant_scores(study, samples_where(study.metadata, params.controls))
-    by_phylum = params.rank is None and "Phylum" in dataset.taxonomy
-    composition = _composition(at_rank(dataset, "Phylum") if by_phylum else dataset)
-    alpha = alpha_diversity(compared)
-    if compared.values is not dataset.values:
-        alpha = alpha.assign(compared_at_depth=alpha["depth"], depth=dataset.totals.T.ravel())
-    found = (outcome, groups, alpha, composition, confounded, contaminants)
-    return Overview(dataset, compared, refusal, params, *found)
-
-
-def _composition(dataset: Dataset) -> pd.DataFrame:
-    top = np.argsort(-dataset.mean_shares, kind="stable")[:_TAXA_IN_BARS]
-    shares = dataset.with_taxa(top).shares() / len(dataset.tables)
-    frame = pd.DataFrame(shares, dataset.metadata.index, [dataset.labels[i] for i in top])
-    if dataset.n_taxa > _TAXA_IN_BARS:
-        frame[OTHER_TAXA] = (1 - frame.sum(axis=1)).clip(lower=0)
-    return frame
-
-
-def _explore(dataset: Dataset, params: OverviewParams, context: Context) -> Overview:
-    quick = overview(dataset, params)
-    ordination = context.run(ORDINATION, quick.compared, quick.tested)
-    return replace(quick, ordination=ordination, seed=context.seed)
-
-
-EXPLORE = Analysis("explore", _explore, OverviewParams, cached=False)

@@ -1,114 +1,186 @@
-"""PERMANOVA of an outcome and a design's factors, each given the others."""
+"""PERMANOVA of each term, of the outcome's classes in pairs, and of the samples' dispersion."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from core.analyses.overview.settings import SimilarityParams
+from core.analyses.overview.terms import Terms, is_classes
 from core.base.analysis import Context
-from core.base.arrays import Floats, Ints
-from core.base.design import Design
+from core.base.arrays import Floats
 from core.base.errors import counted, listing, quote
 from core.numerics.distances import gower_centred
-from core.numerics.folds import shuffled_labels, smallest_p_value
-from core.numerics.linear_models import orthonormal, residuals, with_intercept
+from core.numerics.false_discovery import holm
+from core.numerics.linear_models import residuals, with_intercept
+from core.numerics.term_test import LEVEL, explained, term_test
 
-PERMUTATIONS, LEVEL = 999, 0.05
-_BATCHES = 16
+_TERMS = ["df", "f", "r2", "p_value", "smallest_p"]
 
 
 @dataclass(frozen=True)
 class Permanova:
-    """Whether groups differ in composition by more than shuffled labels do.
+    """Whether samples differ in composition by more than shuffled terms would have them differ.
 
     Attributes:
-        smallest_p: The least p-value that these subjects' shuffles could have given.
-        terms: The outcome and then each factor, with its `df`, `f`, `r2` and `p_value`.
+        groups: The outcome's number of classes, or 0 for a number.
+        terms: Each term's `df`, `f`, `r2` and `p_value`, the outcome first, and the `smallest_p`
+            that its shuffles could have given.
+        pairs: The same for each two of three or more classes, with `p_holm`.
+        dispersion: For each column under study, whether the samples' spread goes with it.
+        spread: Each class's mean distance from its centroid.
     """
 
-    outcome: str
     samples: int
     subjects: int
     groups: int
-    f: float
-    r2: float
-    p_value: float
-    smallest_p: float
+    allowed_for: list[str]
     terms: pd.DataFrame
+    pairs: pd.DataFrame
+    dispersion: pd.DataFrame
+    spread: dict[str, float]
+
+    @property
+    def outcome(self) -> str:
+        return str(self.terms.index[0])
+
+    @property
+    def f(self) -> float:
+        return float(self.terms["f"].iloc[0])
+
+    @property
+    def r2(self) -> float:
+        return float(self.terms["r2"].iloc[0])
+
+    @property
+    def p_value(self) -> float:
+        return float(self.terms["p_value"].iloc[0])
 
     @property
     def table(self) -> pd.DataFrame:
-        return self.terms.reset_index().assign(
-            outcome=self.outcome, samples=self.samples, groups=self.groups
-        )
+        table = self.terms.drop(columns="smallest_p").reset_index()
+        return table.assign(outcome=self.outcome, samples=self.samples, groups=self.groups)
 
     @property
     def summary(self) -> str:
-        beyond = f" beyond {listing(self.terms.index[1:])}" * (len(self.terms) > 1)
+        beyond = f" beyond {listing(self.allowed_for)}" * bool(self.allowed_for)
         text = f"{quote(self.outcome)} explains {self.r2:.1%} of the variation{beyond}"
-        if self.smallest_p > LEVEL:
-            return (
-                f"{text}, but {counted(self.subjects, 'subject')} are too few for a test: no "
-                f"shuffle of them can give a p-value below {self.smallest_p:.2f}."
-            )
+        if not (smallest := self.terms["smallest_p"].iloc[0]) <= LEVEL:
+            why = f": no shuffle of them can give a p-value below {smallest:.2f}" * (smallest > 0)
+            return f"{text}, but {counted(self.subjects, 'subject')} are too few for a test{why}."
         verdict = "more than chance would" if self.p_value < LEVEL else "no more than chance might"
+        kind = f"{self.groups} groups" if self.groups else "as a number"
         by = f", shuffled by {counted(self.subjects, 'subject')}" * (self.subjects < self.samples)
-        return (
-            f"{text}, {verdict} (PERMANOVA, {self.groups} groups, F = {self.f:.2f}, "
-            f"p = {self.p_value:.3f}{by})."
+        return f"{text}, {verdict} (PERMANOVA, {kind}, F = {self.f:.2f}, p = {self.p_value:.3f}{by}). {self.dispersion_summary}"
+
+    @property
+    def dispersion_summary(self) -> str:
+        p_value = self.dispersion["p_value"].iloc[0]
+        if not p_value < LEVEL:
+            return (
+                f"The samples' spread shows no clear link to it (dispersion, p = {p_value:.3f})."
+                * (p_value > 0)
+            )
+        widest = (
+            f", and is widest in {quote(max(self.spread, key=self.spread.__getitem__))}"
+            if self.spread
+            else ""
         )
-
-
-def permanova(distances: Floats, groups: pd.Series, design: Design, context: Context) -> Permanova:
-    """Test each term by shuffling its rows by subject, and allowing for the others each time."""
-    size, centred = len(groups), gower_centred(distances)
-    name = str(groups.name)
-    terms, rows, smallest = (
-        {name: np.eye(groups.nunique())[groups.factorize()[0], 1:]} | design.factors,
-        {},
-        {},
-    )
-    for term, own in terms.items():
-        others = with_intercept(
-            np.hstack([own[:, :0], *(t for n, t in terms.items() if n != term)])
+        caution = " So the difference may lie in the spread, not in the typical community." * (
+            self.p_value < LEVEL
         )
-        left = residuals(residuals(centred, others).T, others)
-        kinds, codes = np.unique(own, axis=0, return_inverse=True)
-        shuffles = _shuffles(codes, design, context.rng)
-        count = orthonormal(own, others).shape[1]
-        freedom = size - others.shape[1] - count
-        statistic = partial(_f_and_share, left.astype(np.float32), others, kinds)
-        f, explained = _f_and_share(left, others, kinds, codes[None])[:, 0]
-        batches = np.array_split(np.vstack([codes, shuffles]), _BATCHES)
-        observed, *chance = np.hstack(context.map(statistic, batches))[0]
-        p_value = (1 + np.sum(np.array(chance) >= observed * (1 - 1e-5))) / (1 + PERMUTATIONS)
-        is_testable = count and freedom > 0
-        found = (f, explained / centred.trace(), p_value) if is_testable else (np.nan,) * 3
-        rows[term], smallest[term] = (count, *found), smallest_p_value(codes, shuffles)
-    table = pd.DataFrame(
-        rows.values(), pd.Index([*rows], name="term"), ["df", "f", "r2", "p_value"]
+        return f"The samples' spread goes with it{widest} (dispersion, p = {p_value:.3f}).{caution}"
+
+
+def permanova(
+    distances: Floats, terms: Terms, params: SimilarityParams, context: Context
+) -> Permanova:
+    """Test the samples of `terms`, whose `rows` index the distances."""
+    outcome, gram = terms.outcome, gower_centred(distances[np.ix_(terms.rows, terms.rows)])
+    name, pairs = str(outcome.name), terms.pairs() if len(terms.pairs()) > 1 else []
+
+    def pair(classes: tuple[str, str], rng: np.random.Generator) -> tuple[float, ...]:
+        two = terms.only(outcome.isin(classes).to_numpy())
+        return _term(gower_centred(distances[np.ix_(two.rows, two.rows)]), two, name, params, rng)
+
+    jobs: list[Callable[[np.random.Generator], tuple[float, ...]]] = [
+        *(partial(_term, gram, terms, term, params) for term in terms.coded),
+        *(partial(_dispersion, gram, terms, column, params) for column in terms.columns),
+        *(partial(pair, classes) for classes in pairs),
+    ]
+    rows = iter(
+        context.map(
+            lambda job: job[0](job[1]), zip(jobs, context.rng.spawn(len(jobs)), strict=True)
+        )
     )
-    _, f, r2, p_value = rows[name]
-    counts = (size, design.n_subjects, groups.nunique())
-    return Permanova(name, *counts, float(f), float(r2), float(p_value), smallest[name], table)
-
-
-def _shuffles(codes: Ints, design: Design, rng: np.random.Generator) -> Ints:
-    if design.has_repeats:
-        return np.array([shuffled_labels(codes, design.subjects, rng) for _ in range(PERMUTATIONS)])
-    return rng.permuted(np.tile(codes, (PERMUTATIONS, 1)), axis=1)
-
-
-def _f_and_share(left: Floats, others: Floats, kinds: Floats, labellings: Ints) -> Floats:
-    """Return each labelling's pseudo-F and sum of squares, in what the `others` have `left`."""
-    terms = kinds[labellings].transpose(0, 2, 1)
-    terms = terms - terms @ others @ others.T
-    inverse = np.linalg.pinv(terms @ terms.mT, 1e-9, hermitian=True)
-    count = np.einsum("bij,bij->b", inverse, terms @ terms.mT).round()
-    pulled = (terms.reshape(-1, len(left)).astype(left.dtype) @ left).reshape(terms.shape)
-    explained = np.einsum("bij,bij->b", inverse, pulled @ terms.mT)
-    rest = np.maximum(left.trace() - explained, 1e-300) / np.maximum(
-        len(left) - others.shape[1] - count, 1
+    by_term = pd.DataFrame(
+        [next(rows) for _ in terms.coded], pd.Index([*terms.coded], name="term"), _TERMS
     )
-    return np.array([explained / np.maximum(count, 1) / rest, explained])
+    dispersion = pd.DataFrame(
+        [next(rows) for _ in terms.columns],
+        pd.Index([*terms.columns], name="term"),
+        ["df", "f", "p_value", "unadjusted_f"],
+    )
+    by_pair = pd.DataFrame(
+        [(*own, *next(rows)[:4]) for own in pairs], columns=["first", "second", *_TERMS[:4]]
+    )
+    by_pair["p_holm"] = holm(by_pair["p_value"].to_numpy(float))
+    spread = {}
+    if is_classes(outcome):
+        spread = (
+            pd.Series(_spread(gram, terms, name), outcome.index).groupby(outcome).mean().to_dict()
+        )
+    sizes = (len(terms.rows), terms.design.n_subjects, len(spread))
+    others = terms.others(name, params.term_order)
+    return Permanova(
+        *sizes, others, by_term, by_pair, dispersion, {str(k): v for k, v in spread.items()}
+    )
+
+
+def _term(
+    gram: Floats, terms: Terms, name: str, params: SimilarityParams, rng: np.random.Generator
+) -> tuple[float, ...]:
+    others = terms.stacked(terms.others(name, params.term_order))
+    test = term_test(
+        gram, terms.coded[name], others, terms.design.subjects, rng, params.permutations
+    )
+    f = _f_ratio(gram, test.squares, test.df, terms.stacked(terms.coded))
+    share = test.squares / gram.trace() if test.df and gram.trace() > 0 else np.nan
+    return test.df, f, share, test.p_value, test.smallest_p
+
+
+def _f_ratio(gram: Floats, squares: float, df: int, everything: Floats) -> float:
+    basis = with_intercept(everything)
+    rest, freedom = gram.trace() - explained(gram, basis), len(gram) - basis.shape[1]
+    return float(squares / df * freedom / rest) if df and freedom and rest > 1e-12 else np.nan
+
+
+def _distances_from_fit(gram: Floats, model: Floats) -> Floats:
+    """Return each sample's distance from its fitted centroid. As in vegan, an imaginary one is 0."""
+    basis = with_intercept(model)
+    return np.sqrt(residuals(residuals(gram, basis).T, basis).diagonal().clip(0))
+
+
+def _spread(gram: Floats, terms: Terms, name: str) -> Floats:
+    """A class of few subjects lies closer to its own centroid, which this makes up for."""
+    spread, column = _distances_from_fit(gram, terms.stacked(terms.coded)), terms.columns[name]
+    if not is_classes(column):
+        return spread
+    subjects = pd.Series(terms.design.subjects, column.index)
+    sizes = subjects.groupby([column, subjects]).transform("size")
+    leverage = sizes.groupby(column).transform("mean") / sizes.groupby(column).transform("size")
+    return spread / np.sqrt(np.maximum(1 - leverage.to_numpy(), 0.1))
+
+
+def _dispersion(
+    gram: Floats, terms: Terms, name: str, params: SimilarityParams, rng: np.random.Generator
+) -> tuple[float, ...]:
+    def products(values: Floats) -> Floats:
+        return np.outer(values - values.mean(), values - values.mean())
+
+    own = terms.coded[name]
+    df, f, _, p_value, _ = _term(products(_spread(gram, terms, name)), terms, name, params, rng)
+    plain = products(_distances_from_fit(gram, own))
+    return df, f, p_value, _f_ratio(plain, explained(plain, with_intercept(own)), own.shape[1], own)

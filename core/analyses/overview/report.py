@@ -1,12 +1,33 @@
 """An overview's files, and the cards that the app shares with its report."""
 
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
 from core.analyses.overview import figures as plots
-from core.analyses.overview.ordination import Ordination
+from core.analyses.overview.composition import OTHER_TAXA, clustered
+from core.analyses.overview.composition_figures import (
+    composition_figure,
+    group_bars_figure,
+    heat_map_figure,
+)
+from core.analyses.overview.methods_text import overview_text
+from core.analyses.overview.ordination_figure import ordination_figure, shown_axes
 from core.analyses.overview.overview import Overview
-from core.analyses.overview.permanova import PERMUTATIONS
-from core.base.errors import listing, quote
-from core.reporting.bundle import Bundle, Section, tables_bundle
-from core.reporting.methods_text import table_sentence, thinning_sentence
+from core.analyses.overview.terms import MOST_PAIRED_CLASSES
+from core.base.errors import counted, quote
+from core.io.export import csv_bytes
+from core.numerics.diversity import INDICES, expected_richness
+from core.numerics.term_test import LEVEL
+from core.reporting.bundle import Bundle, Section, formatted, tables_bundle
+from core.reporting.recipe import changed
+from core.study.distances import DISTANCE_TITLES
+from core.study.groups import groups_of
+
+_MOST_STRIPS, _MOST_STRIP_CLASSES = 4, 6
+_TEST = {"df": ("df", ".0f"), "r2": ("R²", ".1%"), "f": ("F", ".2f"), "p_value": ("p", ".3f")}
+_HOLM = {"p_holm": ("Corrected p", ".3f")}
 
 
 def overview_bundle(overview: Overview) -> Bundle:
@@ -16,24 +37,44 @@ def overview_bundle(overview: Overview) -> Bundle:
     tables = {
         "diversity.csv": overview.alpha,
         "composition.csv": overview.composition,
+        "composition_by_group.csv": overview.group_composition,
         "taxa.csv": overview.dataset.taxon_table(),
         "confounders.csv": overview.confounders,
         "contaminants.csv": overview.contaminants,
         "pcoa.csv": ordination.coordinates if ordination else None,
+        "nmds.csv": ordination.nmds if ordination else None,
         "permanova.csv": test.table if test else None,
+        "permanova_pairs.csv": test.pairs if test and len(test.pairs) else None,
+        "dispersion.csv": test.dispersion if test else None,
     }
 
     def sections() -> list[Section]:
-        return [
-            depth_section(overview),
-            prevalence_section(overview),
+        found = [depth_section(overview), prevalence_section(overview)]
+        found += [rarefaction_section(overview)] if overview.dataset.scale == "counts" else []
+        found += [group_bars_section(overview)] if overview.outcome else []
+        found += [
             composition_section(overview),
-            diversity_section(overview, "shannon"),
-            *([ordination_section(overview, ordination)] if ordination else []),
+            heat_map_section(overview),
+            diversity_section(overview),
         ]
+        found += (
+            [alpha_tests_section(overview), alpha_pairs_section(overview)] if overview.terms else []
+        )
+        found += [ordination_section(overview)] if ordination else []
+        found += [permanova_section(overview)] if test else []
+        return found + ([pairs_section(overview)] if test and len(test.pairs) else [])
 
-    methods = overview_text(overview)
-    return tables_bundle("Overview of the study", "explore", overview, tables, sections, methods)
+    bundle = tables_bundle(
+        "Overview of the study", "explore", overview, tables, sections, overview_text(overview)
+    )
+    if overview.dataset.scale == "counts":
+        bundle.data_files["rarefaction.csv"] = lambda: csv_bytes(pd.DataFrame(overview.rarefaction))
+    if tests := overview.alpha_tests:
+        bundle.data_files["diversity_tests.csv"] = partial(csv_bytes, tests.overall)
+        bundle.data_files["diversity_contrasts.csv"] = partial(csv_bytes, tests.contrasts)
+    bundle.recipe.view.update(changed(overview.view))
+    bundle.record["settings"] |= overview.view.model_dump()
+    return bundle
 
 
 def depth_section(overview: Overview) -> Section:
@@ -44,35 +85,153 @@ def prevalence_section(overview: Overview) -> Section:
     return Section("Prevalence", overview.prevalence_summary, plots.prevalence_figure(overview))
 
 
+def rarefaction_section(overview: Overview) -> Section:
+    title, dataset = "Rarefaction curves", overview.dataset
+    if (curves := overview.rarefaction) is None:
+        return Section(title, "The curves need read counts, which this table does not hold.")
+    counts = dataset.values[:, dataset.table_of == 0]
+    halves = [
+        expected_richness(row, np.array([int(row.sum()) // 2]))[0] / np.count_nonzero(row)
+        for row in counts
+    ]
+    text = f"With half its reads, a typical sample would show {np.median(halves):.0%} of its taxa."
+    if np.mean((counts == 1).any(axis=1)) < 0.5:
+        text += " Most samples have no taxon with a single read, as after denoising, so the curves level off however many were missed."
+    return Section(title, text, plots.rarefaction_figure(overview, curves))
+
+
 def composition_section(overview: Overview) -> Section:
-    return Section("Composition", overview.composition_summary, plots.composition_figure(overview))
+    return Section("Composition", overview.composition_summary, composition_figure(overview))
 
 
-def diversity_section(overview: Overview, index: str) -> Section:
-    figure = plots.diversity_figure(overview, index)
-    return Section("Diversity within samples", overview.diversity_summary(index), figure)
-
-
-def ordination_section(overview: Overview, ordination: Ordination) -> Section:
-    figure = plots.ordination_figure(overview, ordination)
-    text = " ".join(filter(None, [overview.refusal, ordination.summary]))
-    return Section("Similarity between samples", text, figure)
-
-
-def overview_text(overview: Overview) -> str:
-    ordination = overview.ordination
+def group_bars_section(overview: Overview) -> Section:
+    title = "Composition by group"
+    if (means := overview.group_composition) is None:
+        return Section(title, "Choose a column to compare by.")
+    named = means.drop(columns=OTHER_TAXA, errors="ignore")
+    shares = named.iloc[:, int(np.ptp(named.to_numpy(), axis=0).argmax())]
     text = (
-        f"{table_sentence(overview.compared, overview.params)} Alpha diversity was measured "
-        f"without {'further ' * bool(thinning_sentence(overview.compared))}rarefying."
+        f"The share of {shares.name} differs most, from {shares.min():.1%} in {quote(shares.idxmin())} to "
+        f"{shares.max():.1%} in {quote(shares.idxmax())}. Each bar is a mean over "
+        f"{'subjects' if overview.design.has_repeats else 'samples'}; the Key taxa page tests such differences."
     )
-    if ordination:
-        text += " Samples were ordinated by PCoA of Bray–Curtis distances between their shares."
-    if ordination and ordination.permanova:
-        text += (
-            f" The effect of {quote(ordination.permanova.outcome)} was tested by PERMANOVA "
-            f"(Anderson 2001, Austral Ecol. 26:32) with {PERMUTATIONS} permutations"
-            + " that kept each subject's samples together" * overview.design.has_repeats
-            + f", after {listing(overview.design.factors, 20)}" * bool(overview.design.factors)
-            + "."
+    return Section(title, text, group_bars_figure(overview, means))
+
+
+def heat_map_section(overview: Overview) -> Section:
+    found, metadata = clustered(overview.summed), overview.dataset.metadata
+    names = [*(overview.terms.columns if overview.terms else ()), *overview.design.factors]
+    strips = {name: groups_of(metadata[name]) for name in names if name != overview.outcome}
+    strips = {name: own for name, own in strips.items() if own.nunique() <= _MOST_STRIP_CLASSES}
+    if overview.outcome and overview.groups is not None:
+        strips = {overview.outcome: overview.groups} | strips
+    (samples, taxa), whole = found.shares.shape, overview.dataset.n_samples
+    text = (
+        f"The {taxa} most abundant taxa in {samples:,}{f' of the {whole:,}' * (samples < whole)} samples. "
+        "Taxa, and samples, that are alike stand together, by Ward's clustering of log shares."
+    )
+    return Section("Heat map", text, heat_map_figure(found, dict([*strips.items()][:_MOST_STRIPS])))
+
+
+def diversity_section(overview: Overview) -> Section:
+    index, tests = overview.view.index, overview.alpha_tests
+    text = overview.diversity_summary(index) + (f" {tests.summary(index)}" if tests else "")
+    return Section("Diversity within samples", text, plots.diversity_figure(overview, index))
+
+
+def alpha_tests_section(overview: Overview) -> Section:
+    title = "Tests of diversity"
+    if (tests := overview.alpha_tests) is None:
+        return Section(title, overview.refusal or "Choose a column to compare by.")
+    rows = tests.overall.assign(index=tests.overall["index"].map(INDICES))
+    formats = {
+        "index": ("Index", ""),
+        "method": ("Test", ""),
+        "partial_r2": ("Partial R²", ".1%"),
+        "f": _TEST["f"],
+        "df": _TEST["df"],
+        "residual_df": ("Residual df", ".1f"),
+        "p_value": _TEST["p_value"],
+    }
+    text = (
+        f"{(rows['p_value'] < LEVEL).sum()} of the {len(rows)} indices go with {quote(tests.outcome)} at p < {LEVEL}. They measure "
+        "much the same thing, so choose one beforehand, not the one with the smallest p-value."
+    )
+    return Section(title, text, table=_by_table(overview, rows, formats))
+
+
+def alpha_pairs_section(overview: Overview) -> Section:
+    title, index = "Size of the differences", overview.view.index
+    if (tests := overview.alpha_tests) is None:
+        return Section(title, overview.refusal or "Choose a column to compare by.")
+    if (rows := tests.of(index)[1]).empty:
+        return Section(
+            title, f"Classes are compared in pairs if there are up to {MOST_PAIRED_CLASSES}."
         )
-    return text
+    rows = rows.assign(
+        pair=[
+            f"{a} − {b}" if b else f"Each unit of {a}"
+            for a, b in rows[["first", "second"]].to_numpy()
+        ],
+        ends=[
+            f"{a:.3g} to {b:.3g}" if np.isfinite(a) else "cannot be told from the other terms"
+            for a, b in rows[["effect_low", "effect_high"]].to_numpy()
+        ],
+    )
+    formats = {
+        "pair": ("Comparison", ""),
+        "effect": ("Difference", "+.3g"),
+        "ends": ("95% interval", ""),
+        "standardised": ("Standardised", "+.2f"),
+        "p_value": _TEST["p_value"],
+    }
+    text = f"{INDICES[index]} differs in {(rows['p_holm'] < LEVEL).sum()} of {counted(len(rows), 'comparison')}, after Holm's correction."
+    return Section(title, text, table=_by_table(overview, rows, formats | _HOLM))
+
+
+def ordination_section(overview: Overview) -> Section:
+    ordination = overview.ordination
+    assert ordination
+    sentences = [
+        overview.refusal,
+        ordination.permanova and ordination.permanova.summary,
+        ordination.map_summary(shown_axes(overview, ordination)),
+        *ordination.notes,
+    ]
+    text = " ".join(own for own in sentences if own)
+    return Section("Similarity between samples", text, ordination_figure(overview, ordination))
+
+
+def permanova_section(overview: Overview) -> Section:
+    title = "PERMANOVA"
+    if not (overview.terms and overview.ordination and (test := overview.ordination.permanova)):
+        return Section(title, overview.refusal or "Choose a column to compare by.")
+    rows = test.terms.assign(spread=test.dispersion["p_value"]).reset_index()
+    given = (
+        "all the others"
+        if overview.params.term_order == "marginal"
+        else "the design and the terms above it"
+    )
+    text = f"{DISTANCE_TITLES[overview.params.distance]} distances between {counted(test.samples, 'sample')}."
+    text = f"The test is of {text}" + f" Each term is tested after {given}." * (len(rows) > 1)
+    table = formatted(rows, {"term": ("Term", ""), **_TEST, "spread": ("Dispersion p", ".3f")})
+    return Section(title, " ".join([text, *overview.terms.notes]), table=table)
+
+
+def pairs_section(overview: Overview) -> Section:
+    title, test = "PERMANOVA in pairs", overview.ordination and overview.ordination.permanova
+    if not test or test.pairs.empty:
+        return Section(
+            title, f"Classes are compared in pairs if there are 3 to {MOST_PAIRED_CLASSES}."
+        )
+    rows = test.pairs.assign(pair=test.pairs["first"] + " and " + test.pairs["second"])
+    text = f"{(rows['p_holm'] < LEVEL).sum()} of the {len(rows)} pairs differ, after Holm's correction."
+    return Section(title, text, table=formatted(rows, {"pair": ("Classes", ""), **_TEST, **_HOLM}))
+
+
+def _by_table(
+    overview: Overview, rows: pd.DataFrame, formats: dict[str, tuple[str, str]]
+) -> pd.DataFrame:
+    several = {"table": ("Table", "")} if len(overview.dataset.tables) > 1 else {}
+    table = formatted(rows, several | formats)
+    return table.replace({"p": {"0.000": "< 0.001"}, "Corrected p": {"0.000": "< 0.001"}})
