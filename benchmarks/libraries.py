@@ -138,9 +138,8 @@ def processes(study: Dataset) -> Iterator[Race]:
 if __name__ == "__main__":
     torch.set_num_threads(1)
     threadpool_limits(1)
-    print(
-        f"Importing scikit-bio adds {in_fresh_process('import taxaloom', 'import skbio', 3)['wall']:.1f} s"
-    )
+    loading = in_fresh_process("import taxaloom", "import skbio", 3)["wall"]
+    print(f"Importing scikit-bio adds {loading:.1f} s")
     for folder, outcome in STUDIES.items():
         study = taxaloom.read(*study_files(folder))
         common = study.shares()[:, np.argsort(-study.prevalence)[:1000]]

@@ -10,7 +10,7 @@ def _count_bits(_typing: Any, _word: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.ctpop(arguments[0])
 
-    return types.uint64(types.uint64), emit
+    return types.int64(types.uint64), emit
 
 
 count_bits: Any = intrinsic(_count_bits)

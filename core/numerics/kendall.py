@@ -66,6 +66,6 @@ def _add_concordance(untied: Ints, smaller: Ints, n_words: int, balance: Floats)
                 compared = discordant = 0
                 for word in range(n_words):
                     both = untied[a, word] & untied[b, word]
-                    compared += np.int64(count_bits(both))
-                    discordant += np.int64(count_bits(both & (smaller[a, word] ^ smaller[b, word])))
+                    compared += count_bits(both)
+                    discordant += count_bits(both & (smaller[a, word] ^ smaller[b, word]))
                 balance[a, b] += compared - 2 * discordant

@@ -4,7 +4,7 @@ Each column is ranked once. A node then finds its best cut without sorting: it a
 into one bin for each rank, and walks the bins in use by their bits in a mask.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -146,7 +146,8 @@ def _best_split(
         for word in range(len(mask)):
             bits, mask[word] = mask[word], 0
             while bits:
-                code = np.uint64(64 * word) + count_bits(~bits & (bits - np.uint64(1)))
+                lowest: Any = np.uint64(count_bits(~bits & (bits - np.uint64(1))))
+                code = np.uint64(64 * word) + lowest
                 bits &= bits - np.uint64(1)
                 if fewest <= count <= most:
                     if growth.entropy:
