@@ -112,12 +112,14 @@ def _best_split(
 ) -> tuple[int, int, float]:
     """Return the best column or −1, the first bin of its right side, and the fall in impurity."""
     (histogram, below, x_log_x), (mask, higher) = scratch, marks
-    best, cut, fall, width = -1, 0, 0.0, sums.shape[1]
+    best, cut, width = -1, 0, sums.shape[1]
     mass, fewest, most = total[1], growth.min_samples_leaf, total[0] - growth.min_samples_leaf
     mean, parent = total[2] / mass, 0.0
     if growth.entropy:
         below[:] = 0
         parent = _entropy(0.0, 0.0, below, total, x_log_x)
+    # A split that gains only rounding error would depend on how this was compiled.
+    fall = 1e-7 if growth.entropy else 1e-20 * mass * mean**2
     for drawn in range(len(candidates)):
         if drawn >= growth.max_features and best >= 0:
             break
@@ -166,7 +168,7 @@ def _best_split(
                 for part in range(3, width):
                     below[part] += histogram[code, part]
                     histogram[code, part] = 0
-    return best, cut, fall
+    return best, cut, fall * (best >= 0)
 
 
 @njit(cache=True, nogil=True, inline="always")

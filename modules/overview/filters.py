@@ -1,6 +1,7 @@
 """The Data page's sidebar: the rank, the filters and the column to compare by."""
 
 from collections.abc import Callable
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
@@ -14,7 +15,7 @@ from modules.shared.elements import term
 from modules.shared.project_view import set_if_changed
 from modules.shared.run_panel import advanced
 from modules.shared.settings import Choice, Setting, Settings, Several
-from modules.shared.settings_form import controls, number_input
+from modules.shared.settings_form import column_control, controls, number_input
 from modules.shared.visibility import serve_flag, shown_if, shown_when
 from modules.shared.workspace import Workspace
 
@@ -29,9 +30,8 @@ def data_filters_ui() -> TagList:
     return TagList(
         ui.input_select("rank", term("Rank", "Sum taxa up to this rank, on every page."), []),
         made["min_prevalence"],
-        ui.input_select(
-            "outcome", term("Compare by", "The metadata column that colours the figures."), []
-        ),
+        column_control(OverviewParams, "outcome"),
+        shown_when("input.outcome", column_control(OverviewParams, "terms")),
         advanced(
             made["min_depth"],
             condition_ui("where", "Keep samples by"),
@@ -58,6 +58,7 @@ def data_filters_server(
 ) -> None:
     rank, outcome = Choice("rank"), Choice("outcome")
 
+    terms = Several("terms")
     plain = Settings(OverviewParams, only=_PLAIN_SETTINGS)
 
     def metadata() -> pd.DataFrame:
@@ -76,6 +77,14 @@ def data_filters_server(
         nothing = {"": "Nothing" if columns else "No metadata to compare by"}
         outcome.offer(nothing | {name: name for name in columns}, likely_outcome(metadata()))
 
+    @reactive.effect(priority=4)
+    def _offer_terms() -> None:
+        """Interactions are offered among the columns that have been chosen."""
+        columns = [name for name in grouping_columns(metadata()) if name != outcome()]
+        chosen = [name for name in (outcome(), *terms()) if name in metadata()]
+        pairs = [f"{first}:{second}" for first, second in combinations(chosen, 2)]
+        terms.offer([*pairs, *columns] if outcome() else [])
+
     @reactive.effect(priority=3)
     def _publish() -> None:
         values: dict[str, Any] = plain()
@@ -85,6 +94,7 @@ def data_filters_server(
         values["controls"] = next(iter(blanks()), None)
         set_if_changed(workspace.filters, values)
         workspace.outcome.set(outcome())
+        set_if_changed(workspace.terms, terms())
 
 
 @module.ui

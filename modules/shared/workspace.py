@@ -27,6 +27,7 @@ class Workspace:
         filters: The values of `DataParams`, as typed and not yet checked.
         design: Likewise the rest of `DesignParams`. What is empty is left to be found.
         outcome: The metadata column that samples are compared by.
+        terms: Further columns, or interactions, that the Data page tests beside it.
         state_types: The type of each of the study's samples, once they have been classified.
     """
 
@@ -45,6 +46,7 @@ class Workspace:
             {"subject": None, "adjust": (), "cohort": None, "thinning": "auto"}
         )
         self.outcome: reactive.Value[str | None] = reactive.Value(None)
+        self.terms: reactive.Value[tuple[str, ...]] = reactive.Value(())
         self.state_types: reactive.Value[pd.Series | None] = reactive.Value(None)
 
     def settings(self, params: type[Params]) -> dict[str, Any]:

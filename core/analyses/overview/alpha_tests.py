@@ -54,7 +54,10 @@ class AlphaTests:
         if contrasts.empty:
             return text
         best = contrasts.iloc[contrasts["p_value"].argmin()]
-        size = f"{best['effect']:+.3g} (95% interval {best['effect_low']:.3g} to {best['effect_high']:.3g})"
+        size = (
+            f"{best['effect']:+.3g} (95% interval {best['effect_low']:.3g} to "
+            f"{best['effect_high']:.3g})"
+        )
         if not best["second"]:
             return f"{text} For each unit more, it changes by {size}."
         which = "The clearest difference" if len(contrasts) > 1 else "The difference"

@@ -59,6 +59,6 @@ def _tree(rows: Floats) -> tuple[list[int], Floats]:
         return [0], np.empty((2, 0))
     tree = dendrogram(linkage(rows, "ward"), no_plot=True)
     corners = np.array([np.array(tree["icoord"]) / 10 - 0.5, tree["dcoord"]])
-    return tree["leaves"], np.pad(
+    return tree["leaves"] or [], np.pad(
         corners, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan
     ).reshape(2, -1)

@@ -97,7 +97,11 @@ def heat_map_figure(found: Clustered, strips: Mapping[str, pd.Series]) -> go.Fig
         "colorscale": [LIGHT_SCALE[0], [0.6, LIGHT_SCALE[1][1]], [1, "#06303a"]],
         "colorbar": scale,
     }
-    line = {"mode": "lines", "line": {"color": INK, "width": 1}, "showlegend": False}
+    line: dict[str, Any] = {
+        "mode": "lines",
+        "line": {"color": INK, "width": 1},
+        "showlegend": False,
+    }
     traces = [
         cells,
         points(*found.sample_tree, yaxis="y3", **line),

@@ -28,7 +28,8 @@ def overview_text(overview: Overview) -> str:
     ]
     if tests := overview.alpha_tests:
         model = (
-            "linear mixed model with a random intercept for each subject (REML, with Satterthwaite's degrees of freedom)"
+            "linear mixed model with a random intercept for each subject (REML, with "
+            "Satterthwaite's degrees of freedom)"
             if has_repeats
             else "linear model"
         )
@@ -52,9 +53,12 @@ def overview_text(overview: Overview) -> str:
             * has_repeats
         )
         sentences.append(
-            f"{listing(test.terms.index, 20)} {'were' if len(test.terms) > 1 else 'was'} tested by PERMANOVA (Anderson 2001, Austral "
-            f"Ecol. 26:32), with {params.term_order} sums of squares and {params.permutations:,} permutations{within}. Dispersion was "
-            "tested likewise, by each sample's distance from its fitted centroid (Anderson 2006, Biometrics 62:245)."
+            f"{listing(test.terms.index, 20)} {'were' if len(test.terms) > 1 else 'was'} tested by "
+            "PERMANOVA (Anderson 2001, Austral "
+            f"Ecol. 26:32), with {params.term_order} sums of squares and {params.permutations:,} "
+            f"permutations{within}. Dispersion was "
+            "tested likewise, by each sample's distance from its fitted centroid (Anderson 2006, "
+            "Biometrics 62:245)."
         )
     if overview.terms and len(overview.terms.pairs()) > 1:
         sentences.append("Comparisons in pairs were corrected by Holm's method.")

@@ -26,7 +26,12 @@ from core.study.distances import (
 
 TASK = "Similarity"
 _MOST_FOR_RESTARTS, _RESTARTS = 300, 10
-_POOR_STRESS, _NO_STRESS = 0.2, 0.005
+_STRESS = {
+    0.005: "which mostly means that groups lie so far apart that each shrinks to a point",
+    0.1: "so it keeps the order of the distances well",
+    0.2: "so it keeps the order of the distances fairly well",
+    np.inf: "so it keeps the order of the distances poorly",
+}
 
 
 @dataclass(frozen=True)
@@ -50,11 +55,8 @@ class Ordination:
         share = self.explained[sorted(set(axes))].sum()
         text = f"The two axes show {share:.0%} of the differences between samples."
         if self.stress is not None:
-            text = f"The map has a stress of {self.stress:.3f}, "
-            if self.stress < _NO_STRESS:
-                text += "which mostly means that groups lie so far apart that each shrinks to a point. Use PCoA."
-            else:
-                text += f"so it keeps the order of the distances {'well' if self.stress < 0.1 else 'fairly well' if self.stress < _POOR_STRESS else 'poorly'}."
+            verdict = next(words for limit, words in _STRESS.items() if self.stress < limit)
+            text = f"The map has a stress of {self.stress:.3f}, {verdict}."
         if len(self.coordinates) < self.of_samples:
             text += f" A random {len(self.coordinates):,} of the {self.of_samples:,} are used."
         return text
@@ -69,7 +71,8 @@ def _pcoa(
     distances = distance_matrix(dataset.with_samples(rows), params.distance, context)
     if distances.max() < 1e-12:
         raise InputError(
-            f"All samples are the same by {DISTANCE_TITLES[params.distance]} distance. Choose a lower rank, or another distance."
+            f"All samples are the same by {DISTANCE_TITLES[params.distance]} distance. Choose a "
+            "lower rank, or another distance."
         )
     axes, explained = principal_coordinates(distances, min(AXES, len(rows) - 1))
     return (

@@ -87,7 +87,8 @@ class Overview(Result):
             and (count := groups_of(column_named(metadata, view.shape_by)).nunique()) > MOST_SHAPES
         ):
             raise InputError(
-                f"{quote(view.shape_by)} has {count:,} classes, and there are {MOST_SHAPES} shapes. Colour by it instead."
+                f"{quote(view.shape_by)} has {count:,} classes, and there are {MOST_SHAPES} "
+                "shapes. Colour by it instead."
             )
         return replace(self, view=view)
 
@@ -95,18 +96,21 @@ class Overview(Result):
 
     @cached_property
     def alpha_tests(self) -> AlphaTests | None:
-        return self.terms and alpha_tests(self.alpha, self.terms)
+        return alpha_tests(self.alpha, self.terms) if self.terms else None
 
     @cached_property
     def rarefaction(self) -> pd.DataFrame | None:
         """The curves of the reads as they were given, if they are counts."""
         return rarefaction_curves(self.dataset) if self.dataset.scale == "counts" else None
 
+    @property
+    def usual_rank(self) -> str:
+        return "Phylum" if self.params.rank is None and "Phylum" in self.dataset.taxonomy else NONE
+
     @cached_property
     def summed(self) -> Dataset:
         """The study at the rank of the bars and the heat map."""
-        is_open = self.params.rank is None and "Phylum" in self.dataset.taxonomy
-        rank = self.view.composition_rank or ("Phylum" if is_open else NONE)
+        rank = self.view.composition_rank or self.usual_rank
         return self.dataset if says_none(rank) else at_rank(self.dataset, rank)
 
     @cached_property

@@ -68,12 +68,17 @@ class Permanova:
         beyond = f" beyond {listing(self.allowed_for)}" * bool(self.allowed_for)
         text = f"{quote(self.outcome)} explains {self.r2:.1%} of the variation{beyond}"
         if not (smallest := self.terms["smallest_p"].iloc[0]) <= LEVEL:
-            why = f": no shuffle of them can give a p-value below {smallest:.2f}" * (smallest > 0)
+            why = f": no shuffle of them can give a p-value below {smallest:.2f}" * bool(
+                smallest > 0
+            )
             return f"{text}, but {counted(self.subjects, 'subject')} are too few for a test{why}."
         verdict = "more than chance would" if self.p_value < LEVEL else "no more than chance might"
         kind = f"{self.groups} groups" if self.groups else "as a number"
         by = f", shuffled by {counted(self.subjects, 'subject')}" * (self.subjects < self.samples)
-        return f"{text}, {verdict} (PERMANOVA, {kind}, F = {self.f:.2f}, p = {self.p_value:.3f}{by}). {self.dispersion_summary}"
+        return (
+            f"{text}, {verdict} (PERMANOVA, {kind}, F = {self.f:.2f}, p = {self.p_value:.3f}{by}). "
+            f"{self.dispersion_summary}"
+        )
 
     @property
     def dispersion_summary(self) -> str:
@@ -81,7 +86,7 @@ class Permanova:
         if not p_value < LEVEL:
             return (
                 f"The samples' spread shows no clear link to it (dispersion, p = {p_value:.3f})."
-                * (p_value > 0)
+                * bool(p_value > 0)
             )
         widest = (
             f", and is widest in {quote(max(self.spread, key=self.spread.__getitem__))}"
@@ -158,7 +163,7 @@ def _f_ratio(gram: Floats, squares: float, df: int, everything: Floats) -> float
 
 
 def _distances_from_fit(gram: Floats, model: Floats) -> Floats:
-    """Return each sample's distance from its fitted centroid. As in vegan, an imaginary one is 0."""
+    """Return each sample's distance from its fitted centroid; as in vegan, 0 if imaginary."""
     basis = with_intercept(model)
     return np.sqrt(residuals(residuals(gram, basis).T, basis).diagonal().clip(0))
 

@@ -13,6 +13,7 @@ from core.analyses.overview.composition_figures import (
     heat_map_figure,
 )
 from core.analyses.overview.methods_text import overview_text
+from core.analyses.overview.ordination import Ordination
 from core.analyses.overview.ordination_figure import ordination_figure, shown_axes
 from core.analyses.overview.overview import Overview
 from core.analyses.overview.terms import MOST_PAIRED_CLASSES
@@ -60,7 +61,7 @@ def overview_bundle(overview: Overview) -> Bundle:
         found += (
             [alpha_tests_section(overview), alpha_pairs_section(overview)] if overview.terms else []
         )
-        found += [ordination_section(overview)] if ordination else []
+        found += [ordination_section(overview, ordination)] if ordination else []
         found += [permanova_section(overview)] if test else []
         return found + ([pairs_section(overview)] if test and len(test.pairs) else [])
 
@@ -96,12 +97,17 @@ def rarefaction_section(overview: Overview) -> Section:
     ]
     text = f"With half its reads, a typical sample would show {np.median(halves):.0%} of its taxa."
     if np.mean((counts == 1).any(axis=1)) < 0.5:
-        text += " Most samples have no taxon with a single read, as after denoising, so the curves level off however many were missed."
+        text += (
+            " Most samples have no taxon with a single read, as after denoising, so the curves "
+            "level off however many were missed."
+        )
     return Section(title, text, plots.rarefaction_figure(overview, curves))
 
 
 def composition_section(overview: Overview) -> Section:
-    return Section("Composition", overview.composition_summary, composition_figure(overview))
+    return Section(
+        "Each sample's composition", overview.composition_summary, composition_figure(overview)
+    )
 
 
 def group_bars_section(overview: Overview) -> Section:
@@ -111,9 +117,11 @@ def group_bars_section(overview: Overview) -> Section:
     named = means.drop(columns=OTHER_TAXA, errors="ignore")
     shares = named.iloc[:, int(np.ptp(named.to_numpy(), axis=0).argmax())]
     text = (
-        f"The share of {shares.name} differs most, from {shares.min():.1%} in {quote(shares.idxmin())} to "
+        f"The share of {shares.name} differs most, from {shares.min():.1%} in "
+        f"{quote(shares.idxmin())} to "
         f"{shares.max():.1%} in {quote(shares.idxmax())}. Each bar is a mean over "
-        f"{'subjects' if overview.design.has_repeats else 'samples'}; the Key taxa page tests such differences."
+        f"{'subjects' if overview.design.has_repeats else 'samples'}; the Key taxa page tests such "
+        "differences."
     )
     return Section(title, text, group_bars_figure(overview, means))
 
@@ -127,7 +135,8 @@ def heat_map_section(overview: Overview) -> Section:
         strips = {overview.outcome: overview.groups} | strips
     (samples, taxa), whole = found.shares.shape, overview.dataset.n_samples
     text = (
-        f"The {taxa} most abundant taxa in {samples:,}{f' of the {whole:,}' * (samples < whole)} samples. "
+        f"The {taxa} most abundant taxa in {samples:,}{f' of the {whole:,}' * (samples < whole)} "
+        "samples. "
         "Taxa, and samples, that are alike stand together, by Ward's clustering of log shares."
     )
     return Section("Heat map", text, heat_map_figure(found, dict([*strips.items()][:_MOST_STRIPS])))
@@ -140,7 +149,7 @@ def diversity_section(overview: Overview) -> Section:
 
 
 def alpha_tests_section(overview: Overview) -> Section:
-    title = "Tests of diversity"
+    title = "Tests of every index"
     if (tests := overview.alpha_tests) is None:
         return Section(title, overview.refusal or "Choose a column to compare by.")
     rows = tests.overall.assign(index=tests.overall["index"].map(INDICES))
@@ -154,7 +163,8 @@ def alpha_tests_section(overview: Overview) -> Section:
         "p_value": _TEST["p_value"],
     }
     text = (
-        f"{(rows['p_value'] < LEVEL).sum()} of the {len(rows)} indices go with {quote(tests.outcome)} at p < {LEVEL}. They measure "
+        f"{(rows['p_value'] < LEVEL).sum()} of the {len(rows)} indices go with "
+        f"{quote(tests.outcome)} at p < {LEVEL}. They measure "
         "much the same thing, so choose one beforehand, not the one with the smallest p-value."
     )
     return Section(title, text, table=_by_table(overview, rows, formats))
@@ -185,13 +195,14 @@ def alpha_pairs_section(overview: Overview) -> Section:
         "standardised": ("Standardised", "+.2f"),
         "p_value": _TEST["p_value"],
     }
-    text = f"{INDICES[index]} differs in {(rows['p_holm'] < LEVEL).sum()} of {counted(len(rows), 'comparison')}, after Holm's correction."
+    text = (
+        f"{INDICES[index]} differs in {(rows['p_holm'] < LEVEL).sum()} of "
+        f"{counted(len(rows), 'comparison')}, after Holm's correction."
+    )
     return Section(title, text, table=_by_table(overview, rows, formats | _HOLM))
 
 
-def ordination_section(overview: Overview) -> Section:
-    ordination = overview.ordination
-    assert ordination
+def ordination_section(overview: Overview, ordination: Ordination) -> Section:
     sentences = [
         overview.refusal,
         ordination.permanova and ordination.permanova.summary,
@@ -212,7 +223,10 @@ def permanova_section(overview: Overview) -> Section:
         if overview.params.term_order == "marginal"
         else "the design and the terms above it"
     )
-    text = f"{DISTANCE_TITLES[overview.params.distance]} distances between {counted(test.samples, 'sample')}."
+    text = (
+        f"{DISTANCE_TITLES[overview.params.distance]} distances between "
+        f"{counted(test.samples, 'sample')}."
+    )
     text = f"The test is of {text}" + f" Each term is tested after {given}." * (len(rows) > 1)
     table = formatted(rows, {"term": ("Term", ""), **_TEST, "spread": ("Dispersion p", ".3f")})
     return Section(title, " ".join([text, *overview.terms.notes]), table=table)
@@ -225,7 +239,10 @@ def pairs_section(overview: Overview) -> Section:
             title, f"Classes are compared in pairs if there are 3 to {MOST_PAIRED_CLASSES}."
         )
     rows = test.pairs.assign(pair=test.pairs["first"] + " and " + test.pairs["second"])
-    text = f"{(rows['p_holm'] < LEVEL).sum()} of the {len(rows)} pairs differ, after Holm's correction."
+    text = (
+        f"{(rows['p_holm'] < LEVEL).sum()} of the {len(rows)} pairs differ, after Holm's "
+        "correction."
+    )
     return Section(title, text, table=formatted(rows, {"pair": ("Classes", ""), **_TEST, **_HOLM}))
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from core.base.params import Flag, Names, Params
+from core.numerics.term_test import PERMUTATIONS
 from core.study.design.settings import DesignParams
 from core.study.distances import DistanceParams
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations
 from typing import Self
 
@@ -131,13 +131,18 @@ def _testable(terms: Terms, name: str, refusal: type[InputError]) -> Terms:
         subjects = pd.Series(terms.design.subjects, column.index).groupby(column).nunique()
         if len(alone := subjects.index[subjects == 1]):
             size = counted(column.isin(alone).sum(), "sample")
-            lonely = f"In {quote(name)}, {listing(alone)} {'each have' if len(alone) > 1 else 'has'} only 1 {unit} ({size} in all)"
+            lonely = (
+                f"In {quote(name)}, {listing(alone)} {'each have' if len(alone) > 1 else 'has'} "
+                f"only 1 {unit} ({size} in all)"
+            )
             notes.append(f"{lonely}, so the tests leave that out.")
             kept = kept & ~column.isin(alone).to_numpy()
     if column[kept].nunique() < 2:
         raise refusal(
-            f"{lonely or f'These samples have under two values of {quote(name)}'}, so it cannot be tested. "
-            f"A test needs two classes of at least 2 {unit}s each. Add some, or choose another column."
+            f"{lonely or f'These samples have under two values of {quote(name)}'}, so it cannot be "
+            "tested. "
+            f"A test needs two classes of at least 2 {unit}s each. Add some, or choose another "
+            "column."
         )
     return replace(terms.only(kept), notes=(*terms.notes, *notes))
 
@@ -150,7 +155,8 @@ def _check_apart(terms: Terms, term: str, order: str) -> None:
     refusal = InputError if len(terms.parts) > 1 else UntestableError
     if (size := with_intercept(terms.stacked(terms.coded)).shape[1]) >= len(terms.rows):
         raise refusal(
-            f"The terms take {size:,} numbers to fit, and there are only {counted(len(terms.rows), 'sample')}. Test fewer terms."
+            f"The terms take {size:,} numbers to fit, and there are only "
+            f"{counted(len(terms.rows), 'sample')}. Test fewer terms."
         )
     if not is_lost(others):
         return
@@ -164,8 +170,10 @@ def _check_apart(terms: Terms, term: str, order: str) -> None:
     ]
     more = ", and so on" * (len(shown) > _MOST_LISTED)
     raise refusal(
-        f"{quote(term)} cannot be told apart from {listing(others)}: the samples are {', '.join(shown[:_MOST_LISTED])}{more}. "
-        "Leave one of these terms out or, if one lies within the other, test them in sequential order."
+        f"{quote(term)} cannot be told apart from {listing(others)}: the samples are "
+        f"{', '.join(shown[:_MOST_LISTED])}{more}. "
+        "Leave one of these terms out or, if one lies within the other, test them in sequential "
+        "order."
     )
 
 
