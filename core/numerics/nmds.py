@@ -4,7 +4,7 @@ import numpy as np
 
 from core.base.arrays import Floats
 
-_MOST_STEPS, _TOLERANCE, _OVERSHOOT = 200, 1e-4, 1.9
+_MOST_STEPS, _TOLERANCE, _OVERSHOOT = 100, 1e-4, 1.9
 
 
 def nmds(distances: Floats, start: Floats) -> tuple[Floats, float]:

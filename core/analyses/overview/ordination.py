@@ -26,8 +26,9 @@ from core.study.distances import (
 
 TASK = "Similarity"
 _MOST_FOR_RESTARTS, _RESTARTS = 300, 10
+_COLLAPSED = 0.03
 _STRESS = {
-    0.005: "which mostly means that groups lie so far apart that each shrinks to a point",
+    0.005: "but some samples lie so far from the rest that these shrink to a point; use PCoA",
     0.1: "so it keeps the order of the distances well",
     0.2: "so it keeps the order of the distances fairly well",
     np.inf: "so it keeps the order of the distances poorly",
@@ -54,8 +55,10 @@ class Ordination:
     def map_summary(self, axes: Sequence[int] = (0, 1)) -> str:
         share = self.explained[sorted(set(axes))].sum()
         text = f"The two axes show {share:.0%} of the differences between samples."
-        if self.stress is not None:
-            verdict = next(words for limit, words in _STRESS.items() if self.stress < limit)
+        if self.nmds is not None and self.stress is not None:
+            radii = np.hypot(*(self.nmds - self.nmds.median()).to_numpy().T)
+            stress = self.stress * (np.quantile(radii, 0.9) > _COLLAPSED * radii.max())
+            verdict = next(words for limit, words in _STRESS.items() if stress < limit)
             text = f"The map has a stress of {self.stress:.3f}, {verdict}."
         if len(self.coordinates) < self.of_samples:
             text += f" A random {len(self.coordinates):,} of the {self.of_samples:,} are used."

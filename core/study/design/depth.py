@@ -19,6 +19,8 @@ THINNED = "Sequencing depth"  # how the note on thinning begins
 _LEVEL, _EVEN = 0.05, 0.1  # the p-values under which thinning starts, and over which it ends
 _HARMLESS_GAP = 0.02  # between the classes' mean log depths
 _LEAST_ZEROS = 0.02
+# A few samples that all but failed must not drag a whole study down to their depth.
+_FAILED_SHARE, _FAILED_DEPTH = 0.05, 0.01
 _BLOOM_FOLD, _READS_TO_COMPARE, _FEWEST_STEADY, _LEAST_STEADY_READS = 2.5, 20, 5, 200
 
 
@@ -120,9 +122,10 @@ def _cap(reads: Floats, dataset: Dataset, outcomes: tuple[pd.Series, ...]) -> fl
 
     for terms in map(coded, outcomes):
         if z_score(np.inf, terms) > z_needed(_LEVEL, len(outcomes)):
-            limits = np.quantile(logs, np.linspace(1, 0, 51))
+            floor = min(np.quantile(logs, _FAILED_SHARE), np.median(logs) + np.log(_FAILED_DEPTH))
+            limits = np.quantile(logs, np.linspace(1, 0, 51)).clip(floor)
             even = (own for own in limits if z_score(own, terms) <= z_needed(_EVEN, len(outcomes)))
-            cap = min(cap, float(np.exp(next(even)).round()))
+            cap = min(cap, float(np.exp(next(even, floor)).round()))
     return cap
 
 
