@@ -3,7 +3,7 @@
 python -m benchmarks.diversity [DRAWS]
 
 Each study is drawn from the American Gut table, and is told nothing of its design. The traps have
-one fault each. The mixed studies have repeated subjects, a batch that goes with the outcome, and
+one fault each. The mixed studies have subjects who drift over their visits, a batch that goes with the outcome, and
 depths that go with both.
 """
 
@@ -43,8 +43,10 @@ def mixed(kind: str, counts: pd.DataFrame, seed: int, effect: float | None = Non
         level = 2 * (visit >= rng.integers(1, 3, SUBJECTS)[person])
     number = level + rng.normal(0, 0.5, SUBJECTS)[person]
     shares = values[rng.permutation(len(values))[:SUBJECTS]][person]
-    drift = visit[:, None] * rng.normal(0, 0.15, (SUBJECTS, values.shape[1]))[person]
-    shares = shares * np.exp(drift + rng.normal(0, 0.5, shares.shape))
+    drift = rng.normal(0, 0.6, shares.shape)
+    for row in np.flatnonzero(visit):
+        drift[row] = 0.6 * drift[row - 1] + 0.8 * drift[row]
+    shares = shares * np.exp(drift)
     second = rng.random(size) < 0.25 + 0.25 * level
     shares[second] *= np.exp(
         rng.normal(0, 1.5, values.shape[1]) * (rng.random(values.shape[1]) < 0.3)
@@ -84,7 +86,7 @@ def rejections(kind: str, counts: pd.DataFrame, seed: int) -> dict[str, bool]:
 
 
 def coverage(kind: str, counts: pd.DataFrame, draws: int) -> pd.Series:
-    """The true effect is the mean change that planting makes to the same samples, over all draws."""
+    """The true effect is the mean change that planting makes to the same samples."""
     rows = []
     for seed in range(FIRST_SEED, FIRST_SEED + draws):
         study, plain = (mixed(kind, counts, seed, effect) for effect in (6, 1))

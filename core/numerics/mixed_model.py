@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import fdtrc, stdtrit
 
 from core.base.arrays import Floats, Ints
-from core.numerics.linear_models import group_means, group_sums, whitened
+from core.numerics.linear_models import group_means, residuals, whitened
 
 _STEP, _HIGHEST_ICC = 1e-3, 0.999999
 
@@ -82,19 +82,24 @@ class MixedModel:
 
     def jackknife_test(self, contrasts: Floats, informative: int) -> Wald:
         """Test by leaving out each subject, which holds however a subject's samples are related."""
-        icc = self.ratio**2 / (1 + self.ratio**2)
-        rows = whitened(np.column_stack([self.terms, self.values]), self.subjects, icc)
-        own = np.array(
-            [group_sums(rows * column[:, None], self.subjects) for column in rows.T[:-1]]
-        )
-        rest = (own.sum(axis=1, keepdims=True) - own).transpose(1, 0, 2)
-        estimates = contrasts @ self._fit(self.ratio)[0]
-        changes = (np.linalg.pinv(rest[..., :-1]) @ rest[..., -1:])[
-            ..., 0
-        ] @ contrasts.T - estimates
+        estimates, changes = contrasts @ self._fit(self.ratio)[0], self._changes @ contrasts.T
         freedom = informative - len(contrasts)
         hotelling = (informative - 1) / freedom
         return Wald.of(estimates, changes.T @ changes * (1 - 1 / len(changes)) * hotelling, freedom)
+
+    @cached_property
+    def _changes(self) -> Floats:
+        """Subjects × columns: how far the coefficients move when each subject is left out."""
+        icc, sizes = self.ratio**2 / (1 + self.ratio**2), np.bincount(self.subjects)
+        rows = whitened(np.column_stack([self.terms, self.values]), self.subjects, icc)
+        basis, scale = np.linalg.qr(rows[:, :-1])
+        errors, order = residuals(rows[:, -1:], basis), np.argsort(self.subjects, kind="stable")
+        changes = []
+        for size in np.unique(sizes):
+            own = order[sizes[self.subjects[order]] == size].reshape(-1, size)
+            left = np.eye(size) * (1 + 1e-8) - basis[own] @ basis[own].mT
+            changes.append((basis[own].mT @ np.linalg.solve(left, errors[own]))[..., 0])
+        return np.linalg.solve(scale, np.vstack(changes).T).T
 
     @property
     def _freedom(self) -> int:

@@ -45,7 +45,7 @@ def test_permanova_finds_the_disease_and_not_the_site(simulated):
     }
     assert found["status"].p_value < 0.05
     assert found["site"].p_value > 0.05
-    assert found["age"].groups == 3
+    assert (found["age"].groups, found["age"].terms["df"].iloc[0]) == (0, 1)
 
 
 def test_confounders_are_noticed_and_unrelated_columns_are_not(tables, counts, simulated):
@@ -84,7 +84,7 @@ def test_numeric_classes_sort_as_numbers():
 def test_pcoa_and_permanova_match_scikit_bio(simulated):
     ours = taxaloom.explore(simulated, outcome="site", adjust="none").ordination
     distances = beta_diversity("braycurtis", simulated.shares(), validate=False)
-    theirs = pcoa(distances, dimensions=2, warn_neg_eigval=False)
+    theirs = pcoa(distances, dimensions=5, warn_neg_eigval=False)
     np.testing.assert_allclose(ours.coordinates.abs(), theirs.samples.abs(), atol=1e-8)
     np.testing.assert_allclose(ours.explained, theirs.proportion_explained)
     test = permanova(distances, simulated.metadata["site"].tolist(), seed=0)

@@ -15,7 +15,7 @@ from core.numerics.linear_models import residuals, with_intercept
 from core.numerics.mixed_model import MixedModel, Wald
 from core.numerics.term_test import LEVEL
 
-_SUBJECTS_TO_JACKKNIFE = 5
+_SUBJECTS_TO_JACKKNIFE, _TOO_SURE = 5, 2
 _TESTS = ["table", "index", "method", "f", "df", "residual_df", "p_value", "partial_r2"]
 _CONTRASTS = ["table", "index", "first", "second", "effect", "effect_low", "effect_high"]
 _CONTRASTS += ["standardised", "residual_df", "p_value", "p_holm"]
@@ -98,17 +98,16 @@ def _tests(values: Floats, terms: Terms, others: list[str]) -> tuple[list[Any], 
     model = MixedModel(values - values.mean(), np.hstack([basis[:, is_left], known]), subjects)
     to_model = turn[is_left].T / lengths[is_left] @ np.eye(is_left.sum(), model.terms.shape[1])
 
+    trends = _subjects_with_trends(outcome, subjects)
+
     def test(contrasts: Floats) -> tuple[Wald, str]:
-        found = (
-            model.test(contrasts @ to_model),
-            MIXED if terms.design.has_repeats else LEAST_SQUARES,
-        )
-        if (count := _subjects_with_trends(outcome, subjects)) >= _SUBJECTS_TO_JACKKNIFE + len(
-            contrasts
-        ):
-            robust = model.jackknife_test(contrasts @ to_model, count), JACKKNIFE
-            return max(found, robust, key=lambda each: each[0].p_value)
-        return found
+        """The jackknife overrules the model where that is clearly too sure, or may be."""
+        wald, count = model.test(contrasts @ to_model), trends or terms.design.n_subjects
+        if count >= _SUBJECTS_TO_JACKKNIFE + len(contrasts):
+            robust = model.jackknife_test(contrasts @ to_model, count)
+            if robust.p_value > wald.p_value and (trends or _TOO_SURE * robust.f < wald.f):
+                return robust, JACKKNIFE
+        return wald, MIXED if terms.design.has_repeats else LEAST_SQUARES
 
     def effect(contrast: Floats, unit: float = 1) -> tuple[float, ...]:
         if np.abs(turn[~is_left] @ contrast).max(initial=0) > 1e-6:

@@ -13,6 +13,7 @@ from core.base.analysis import Analysis, Context
 from core.base.dataset import Dataset
 from core.base.errors import InputError, quote
 from core.numerics.diversity import alpha_diversity
+from core.numerics.linear_models import standardised
 from core.study.conditions import is_measurement, samples_where
 from core.study.contaminants import contaminant_scores
 from core.study.design.confounding import confounders
@@ -51,7 +52,8 @@ def overview(study: Dataset, params: OverviewParams) -> Overview:
     except (InseparableError, UntestableError) as error:
         refusal = str(error)
         designed = with_design(dataset, SubjectParams.part_of(params), *studied, rank=params.rank)
-    compared = at_even_depth(designed, *studied)
+    compared = _beyond_depth(designed, at_even_depth(designed, *studied))
+    terms = terms and replace(terms, design=compared.design[terms.rows])
     if params.controls:
         contaminants = contaminant_scores(study, samples_where(study.metadata, params.controls))
     alpha = alpha_diversity(compared)
@@ -61,6 +63,17 @@ def overview(study: Dataset, params: OverviewParams) -> Overview:
         alpha = alpha.assign(compared_at_depth=alpha["depth"], depth=designed.totals.T.ravel())
     found = (outcome, groups, alpha, terms, confounded, contaminants)
     return Overview(designed, compared, refusal, params, *found)
+
+
+def _beyond_depth(whole: Dataset, thinned: Dataset) -> Dataset:
+    """Thinning leaves the shallowest samples as they were, so the tests allow for what remains."""
+    if thinned.values is whole.values or whole.scale != "counts":
+        return thinned
+    shortfall = np.log(np.maximum(thinned.totals, 1) / thinned.totals.max(axis=0)).clip(max=-0.1)
+    if not np.ptp(shortfall, axis=0).any():
+        return thinned
+    factors = whole.design.factors | {"depth after thinning": standardised(shortfall)}
+    return replace(thinned, found_design=replace(whole.design, factors=factors))
 
 
 def _with_faith_pd(alpha: pd.DataFrame, dataset: Dataset) -> tuple[pd.DataFrame, Dataset]:

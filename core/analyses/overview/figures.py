@@ -23,7 +23,7 @@ from core.reporting.theme import (
 from core.study.conditions import is_measurement
 
 NO_VALUE = "No value"
-_BINS, _MOST_CURVES = 40, 300
+_BINS = 40
 _MOST_GROUPS = 24
 
 
@@ -66,9 +66,7 @@ def prevalence_figure(overview: Overview) -> go.Figure:
 
 
 def rarefaction_figure(overview: Overview, curves: pd.DataFrame) -> go.Figure:
-    """Draw the first table's curves, of every so many samples if there are a great many."""
-    shown = overview.dataset.samples[:: -(-overview.dataset.n_samples // _MOST_CURVES)]
-    curves = curves[(curves["table"] == overview.dataset.tables[0]) & curves.index.isin(shown)]
+    """Draw a line for each sample, in its group's colour."""
     traces = []
     for name, colour, part in by_group(overview.groups, curves):
         gaps = np.flatnonzero(part.index[1:] != part.index[:-1]) + 1

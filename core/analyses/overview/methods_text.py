@@ -39,7 +39,8 @@ def overview_text(overview: Overview) -> str:
         )
         if (tests.overall["method"] == JACKKNIFE).any():
             sentences.append(
-                "Where a jackknife over the subjects gave a larger p-value, that was used."
+                "Where the model understated the uncertainty, a jackknife over the subjects took "
+                "its place."
             )
     if ordination:
         how = "PCoA" if ordination.stress is None else f"NMDS (stress {ordination.stress:.3f})"
@@ -57,7 +58,8 @@ def overview_text(overview: Overview) -> str:
             "PERMANOVA (Anderson 2001, Austral "
             f"Ecol. 26:32), with {params.term_order} sums of squares and {params.permutations:,} "
             f"permutations{within}. Dispersion was "
-            "tested likewise, by each sample's distance from its fitted centroid (Anderson 2006, "
+            "tested likewise, by each sample's squared distance from its fitted centroid "
+            "(Anderson 2006, "
             "Biometrics 62:245)."
         )
     if overview.terms and len(overview.terms.pairs()) > 1:

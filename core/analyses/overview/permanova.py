@@ -30,7 +30,7 @@ class Permanova:
             that its shuffles could have given.
         pairs: The same for each two of three or more classes, with `p_holm`.
         dispersion: For each column under study, whether the samples' spread goes with it.
-        spread: Each class's mean distance from its centroid.
+        spread: Each class's mean squared distance from its centroid.
     """
 
     samples: int
@@ -93,9 +93,7 @@ class Permanova:
             if self.spread
             else ""
         )
-        caution = " So the difference may lie in the spread, not in the typical community." * (
-            self.p_value < LEVEL
-        )
+        caution = " So part of the difference may lie in the spread alone." * (self.p_value < LEVEL)
         return f"The samples' spread goes with it{widest} (dispersion, p = {p_value:.3f}).{caution}"
 
 
@@ -162,21 +160,23 @@ def _f_ratio(gram: Floats, squares: float, df: int, everything: Floats) -> float
     return float(squares / df * freedom / rest) if df and freedom and rest > 1e-12 else np.nan
 
 
-def _distances_from_fit(gram: Floats, model: Floats) -> Floats:
-    """Return each sample's distance from its fitted centroid; as in vegan, 0 if imaginary."""
+def _squares_from_fit(gram: Floats, model: Floats) -> Floats:
+    """Return each sample's squared distance from its fitted centroid; 0 if it is negative."""
     basis = with_intercept(model)
-    return np.sqrt(residuals(residuals(gram, basis).T, basis).diagonal().clip(0))
+    return residuals(residuals(gram, basis).T, basis).diagonal().clip(0)
 
 
 def _spread(gram: Floats, terms: Terms, name: str) -> Floats:
-    """A class of few subjects lies closer to its own centroid, which this makes up for."""
-    spread, column = _distances_from_fit(gram, terms.stacked(terms.coded)), terms.columns[name]
+    """Return squares, since a test of the distances themselves errs where samples form clusters.
+
+    A class of few subjects lies closer to its own centroid, which this makes up for.
+    """
+    squares, column = _squares_from_fit(gram, terms.stacked(terms.coded)), terms.columns[name]
     if not is_classes(column):
-        return spread
-    subjects = pd.Series(terms.design.subjects, column.index)
-    sizes = subjects.groupby([column, subjects]).transform("size")
+        return squares
+    sizes = column.groupby([column, terms.design.subjects]).transform("size")
     leverage = sizes.groupby(column).transform("mean") / sizes.groupby(column).transform("size")
-    return spread / np.sqrt(np.maximum(1 - leverage.to_numpy(), 0.1))
+    return squares / np.maximum(1 - leverage.to_numpy(), 0.1)
 
 
 def _dispersion(
@@ -187,5 +187,5 @@ def _dispersion(
 
     own = terms.coded[name]
     df, f, _, p_value, _ = _term(products(_spread(gram, terms, name)), terms, name, params, rng)
-    plain = products(_distances_from_fit(gram, own))
+    plain = products(np.sqrt(_squares_from_fit(gram, own)))
     return df, f, p_value, _f_ratio(plain, explained(plain, with_intercept(own)), own.shape[1], own)

@@ -16,6 +16,7 @@ from core.analyses.overview.methods_text import overview_text
 from core.analyses.overview.ordination import Ordination
 from core.analyses.overview.ordination_figure import ordination_figure, shown_axes
 from core.analyses.overview.overview import Overview
+from core.analyses.overview.rarefaction import rarefaction_curves
 from core.analyses.overview.terms import MOST_PAIRED_CLASSES
 from core.base.errors import counted, quote
 from core.io.export import csv_bytes
@@ -26,7 +27,7 @@ from core.reporting.recipe import changed
 from core.study.distances import DISTANCE_TITLES
 from core.study.groups import groups_of
 
-_MOST_STRIPS, _MOST_STRIP_CLASSES = 4, 6
+_MOST_STRIPS, _MOST_STRIP_CLASSES, _MOST_CURVES = 4, 6, 300
 _TEST = {"df": ("df", ".0f"), "r2": ("R²", ".1%"), "f": ("F", ".2f"), "p_value": ("p", ".3f")}
 _HOLM = {"p_holm": ("Corrected p", ".3f")}
 
@@ -88,9 +89,11 @@ def prevalence_section(overview: Overview) -> Section:
 
 def rarefaction_section(overview: Overview) -> Section:
     title, dataset = "Rarefaction curves", overview.dataset
-    if (curves := overview.rarefaction) is None:
+    if dataset.scale != "counts":
         return Section(title, "The curves need read counts, which this table does not hold.")
-    counts = dataset.values[:, dataset.table_of == 0]
+    every = -(-dataset.n_samples // _MOST_CURVES)
+    shown = dataset.with_samples(np.arange(0, dataset.n_samples, every)).table(dataset.tables[0])
+    counts = shown.values
     halves = [
         expected_richness(row, np.array([int(row.sum()) // 2]))[0] / np.count_nonzero(row)
         for row in counts
@@ -101,7 +104,8 @@ def rarefaction_section(overview: Overview) -> Section:
             " Most samples have no taxon with a single read, as after denoising, so the curves "
             "level off however many were missed."
         )
-    return Section(title, text, plots.rarefaction_figure(overview, curves))
+    text += f" One sample in {every} is drawn." * (every > 1)
+    return Section(title, text, plots.rarefaction_figure(overview, rarefaction_curves(shown)))
 
 
 def composition_section(overview: Overview) -> Section:
@@ -219,7 +223,7 @@ def permanova_section(overview: Overview) -> Section:
         return Section(title, overview.refusal or "Choose a column to compare by.")
     rows = test.terms.assign(spread=test.dispersion["p_value"]).reset_index()
     given = (
-        "all the others"
+        "all the others but its own interactions"
         if overview.params.term_order == "marginal"
         else "the design and the terms above it"
     )
@@ -228,7 +232,7 @@ def permanova_section(overview: Overview) -> Section:
         f"{counted(test.samples, 'sample')}."
     )
     text = f"The test is of {text}" + f" Each term is tested after {given}." * (len(rows) > 1)
-    table = formatted(rows, {"term": ("Term", ""), **_TEST, "spread": ("Dispersion p", ".3f")})
+    table = _readable(rows, {"term": ("Term", ""), **_TEST, "spread": ("Dispersion p", ".3f")})
     return Section(title, " ".join([text, *overview.terms.notes]), table=table)
 
 
@@ -243,12 +247,16 @@ def pairs_section(overview: Overview) -> Section:
         f"{(rows['p_holm'] < LEVEL).sum()} of the {len(rows)} pairs differ, after Holm's "
         "correction."
     )
-    return Section(title, text, table=formatted(rows, {"pair": ("Classes", ""), **_TEST, **_HOLM}))
+    return Section(title, text, table=_readable(rows, {"pair": ("Classes", ""), **_TEST, **_HOLM}))
 
 
 def _by_table(
     overview: Overview, rows: pd.DataFrame, formats: dict[str, tuple[str, str]]
 ) -> pd.DataFrame:
     several = {"table": ("Table", "")} if len(overview.dataset.tables) > 1 else {}
-    table = formatted(rows, several | formats)
-    return table.replace({"p": {"0.000": "< 0.001"}, "Corrected p": {"0.000": "< 0.001"}})
+    return _readable(rows, several | formats)
+
+
+def _readable(rows: pd.DataFrame, formats: dict[str, tuple[str, str]]) -> pd.DataFrame:
+    tiny = {title: {"0.000": "< 0.001"} for title in ("p", "Corrected p", "Dispersion p")}
+    return formatted(rows, formats).replace(tiny)

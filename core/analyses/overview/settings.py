@@ -42,7 +42,7 @@ class OverviewParams(DesignParams, OrdinationParams):
 class OverviewView(Params):
     index: str = Field(default="shannon", title="Index")
     """The index of alpha diversity that is drawn, by its column in diversity.csv."""
-    composition_rank: str | None = Field(default=None, title="Rank of the bars")
+    composition_rank: str | None = Field(default=None, title="Sum the taxa to")
     """The rank to which the bars and the heat map sum the taxa, or “none”. By default it is the
     phylum, unless the whole study is summed to a rank."""
     colour_by: str | None = Field(default=None, title="Colour by")
