@@ -95,7 +95,7 @@ def test_a_term_is_tested_at_its_level_and_found_when_real(kind):
         gram = gower_centred(euclidean(values))
         return term_test(gram, term[:, None] * 1.0, batch[:, None] * 1.0, person, rng, 99).p_value
 
-    assert sum(p_value(seed, 0) <= 0.05 for seed in range(400)) <= 28
+    assert sum(p_value(seed, 0) <= 0.05 for seed in range(400)) <= 31  # chance passes it 1 in 100
     assert sum(p_value(seed, 3) <= 0.05 for seed in range(20)) >= 16
 
 
