@@ -3,8 +3,8 @@
 python -m benchmarks.diversity [DRAWS]
 
 Each study is drawn from the American Gut table, and is told nothing of its design. The traps have
-one fault each. The mixed studies have subjects who drift over their visits, a batch that goes with the outcome, and
-depths that go with both.
+one fault each. The mixed studies have subjects who drift over their visits, a batch that goes with
+the outcome, and depths that go with both.
 """
 
 import sys

@@ -136,7 +136,21 @@ def ecology(
 
 def explore(
     *data: Dataset | File,
+    index: str = "shannon",
+    composition_rank: str | None = None,
+    colour_by: str | None = None,
+    shape_by: str | None = None,
+    x_axis: int = 1,
+    y_axis: int = 2,
+    ellipses: Literal["samples", "none"] = "samples",
     outcome: str | None = None,
+    terms: str | Iterable[str] = (),
+    distance: Literal[
+        "bray-curtis", "jaccard", "aitchison", "unweighted-unifrac", "weighted-unifrac"
+    ] = "bray-curtis",
+    ordination: Literal["pcoa", "nmds"] = "pcoa",
+    term_order: Literal["marginal", "sequential"] = "marginal",
+    permutations: int = 999,
     subject: str | None = None,
     adjust: str | Iterable[str] = (),
     cohort: str | None = None,
@@ -153,7 +167,7 @@ def explore(
     cache: bool = True,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Overview:
-    """Describe a study: depth, composition, diversity, PCoA and PERMANOVA."""
+    """Describe a study, and test its alpha and beta diversity."""
 
 def export(
     *data: Dataset | File,

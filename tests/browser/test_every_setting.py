@@ -2,7 +2,7 @@
 
 import socket
 
-from core.projects.state import ANALYSES
+from core.analyses import COMMANDS
 from tests.browser.driver import PAGES, Visit
 from tests.helpers import app_server
 
@@ -62,8 +62,8 @@ def test_every_setting_survives_a_reload_a_restart_and_a_project_file(browser, t
         chosen = visit.page.evaluate(VALUES)
         assert sum(chosen[name] != defaults[name] for name in defaults) > 250
         drawn = {name.rpartition("-")[2] for name in changed}
-        for analysis in ANALYSES.values():
-            assert analysis.params.model_fields.keys() - SET_BY_OTHERS <= drawn, analysis.name
+        for command in (command for command in COMMANDS.values() if command.analysis):
+            assert command.params.model_fields.keys() - SET_BY_OTHERS <= drawn, command.name
         visit.reload()
         assert everything(visit) == chosen
         query = "?" + visit.page.url.partition("?")[2]
