@@ -1,12 +1,14 @@
 """The Data page's tabs of composition, diversity within samples, and similarity between them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, reactive, render, ui
+from shiny.types import SilentException
 
 from core.analyses.overview import report as cards
 from core.analyses.overview.ordination import ORDINATION, TASK, Ordination
@@ -164,12 +166,13 @@ def serve_diversity(
 
     @reactive.effect(priority=4)
     def _offer_choices() -> None:
-        study = current().dataset
-        index.offer({n: title for n, title in INDICES.items() if n in current().alpha}, "shannon")
-        rank.offer(
-            {NONE: "As in the table"} | {name: name for name in study.taxonomy.columns},
-            current().usual_rank,
-        )
+        """While the filters are wrong, the study as read stands in, so that no choice is lost."""
+        study, usual_rank, indices = workspace.dataset(), NONE, INDICES
+        with suppress(SilentException):
+            study, usual_rank = current().dataset, current().usual_rank
+            indices = {name: title for name, title in INDICES.items() if name in current().alpha}
+        index.offer(indices, "shannon")
+        rank.offer({NONE: "As in the table"} | {n: n for n in study.taxonomy.columns}, usual_rank)
         columns = {name: name for name in grouping_columns(study.metadata)}
         colour.offer({"": "As compared by"} | columns)
         shape.offer(
