@@ -18,6 +18,12 @@ def orthonormal(terms: Floats, beyond: Floats | None = None) -> Floats:
     return basis[:, sizes > _RANK_TOLERANCE * scale]
 
 
+def orthonormal_rows(rows: Floats, beyond: Floats) -> Floats:
+    """Free each of many sets × rows × samples of a basis, and orthonormalise its rows in order."""
+    rows = rows - rows @ beyond @ beyond.T
+    return np.linalg.inv(np.linalg.cholesky(rows @ rows.mT + 1e-9 * np.eye(rows.shape[1]))) @ rows
+
+
 def with_intercept(terms: Floats) -> Floats:
     """Return an orthonormal basis of a constant and some terms."""
     return orthonormal(np.column_stack([np.ones(len(terms)), terms]))

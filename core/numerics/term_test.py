@@ -11,7 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from core.base.arrays import Floats, Ints
-from core.numerics.linear_models import group_means, orthonormal, residuals, with_intercept
+from core.numerics.linear_models import (
+    group_means,
+    orthonormal,
+    orthonormal_rows,
+    residuals,
+    with_intercept,
+)
 
 PERMUTATIONS, LEVEL = 999, 0.05
 _SUBJECTS_TO_FLIP = 12
@@ -95,9 +101,7 @@ class _Stratum:
 
     def score(self, contrasts: Floats) -> Floats:
         """Return, for each set of contrasts, their weighted squares over the residual's mean."""
-        rows = contrasts.mT - contrasts.mT @ self.known @ self.known.T
-        lower = np.linalg.cholesky(rows @ rows.mT + 1e-9 * np.eye(len(self.weights)))
-        rows = np.linalg.inv(lower) @ rows
+        rows = orthonormal_rows(contrasts.mT, self.known)
         pulled = rows.reshape(-1, len(self.left)).astype(np.float32) @ self.left
         squares = np.einsum("bij,bij->bi", pulled.reshape(rows.shape), rows)
         rest = np.maximum(1 - squares.sum(axis=1), 1e-4)
@@ -130,3 +134,10 @@ def _strata(gram: Floats, contrasts: Floats, known: Floats, subjects: Ints) -> l
                 _Stratum((left / total).astype(np.float32), basis, own, weights, freedom, rows)
             )
     return found
+
+
+def f_ratio(gram: Floats, squares: float, df: int, everything: Floats) -> float:
+    """Return a term's pseudo-F, against what the whole model leaves."""
+    basis = with_intercept(everything)
+    rest, freedom = gram.trace() - explained(gram, basis), len(gram) - basis.shape[1]
+    return float(squares / df * freedom / rest) if df and freedom and rest > 1e-12 else np.nan

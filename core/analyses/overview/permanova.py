@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from core.analyses.overview.dispersion import dispersion_test, spread_of
 from core.analyses.overview.settings import SimilarityParams
 from core.analyses.overview.terms import Terms, is_classes
 from core.base.analysis import Context
@@ -14,8 +15,7 @@ from core.base.arrays import Floats
 from core.base.errors import counted, listing, quote
 from core.numerics.distances import gower_centred
 from core.numerics.false_discovery import holm
-from core.numerics.linear_models import residuals, with_intercept
-from core.numerics.term_test import LEVEL, explained, term_test
+from core.numerics.term_test import LEVEL, f_ratio, term_test
 
 _TERMS = ["df", "f", "r2", "p_value", "smallest_p"]
 
@@ -110,7 +110,7 @@ def permanova(
 
     jobs: list[Callable[[np.random.Generator], tuple[float, ...]]] = [
         *(partial(_term, gram, terms, term, params) for term in terms.coded),
-        *(partial(_dispersion, gram, terms, column, params) for column in terms.columns),
+        *(partial(dispersion_test, gram, terms, column, params) for column in terms.columns),
         *(partial(pair, classes) for classes in pairs),
     ]
     rows = iter(
@@ -133,7 +133,7 @@ def permanova(
     spread = {}
     if is_classes(outcome):
         spread = (
-            pd.Series(_spread(gram, terms, name), outcome.index).groupby(outcome).mean().to_dict()
+            pd.Series(spread_of(gram, terms, name), outcome.index).groupby(outcome).mean().to_dict()
         )
     sizes = (len(terms.rows), terms.design.n_subjects, len(spread))
     others = terms.others(name, params.term_order)
@@ -149,43 +149,6 @@ def _term(
     test = term_test(
         gram, terms.coded[name], others, terms.design.subjects, rng, params.permutations
     )
-    f = _f_ratio(gram, test.squares, test.df, terms.stacked(terms.coded))
+    f = f_ratio(gram, test.squares, test.df, terms.stacked(terms.coded))
     share = test.squares / gram.trace() if test.df and gram.trace() > 0 else np.nan
     return test.df, f, share, test.p_value, test.smallest_p
-
-
-def _f_ratio(gram: Floats, squares: float, df: int, everything: Floats) -> float:
-    basis = with_intercept(everything)
-    rest, freedom = gram.trace() - explained(gram, basis), len(gram) - basis.shape[1]
-    return float(squares / df * freedom / rest) if df and freedom and rest > 1e-12 else np.nan
-
-
-def _squares_from_fit(gram: Floats, model: Floats) -> Floats:
-    """Return each sample's squared distance from its fitted centroid; 0 if it is negative."""
-    basis = with_intercept(model)
-    return residuals(residuals(gram, basis).T, basis).diagonal().clip(0)
-
-
-def _spread(gram: Floats, terms: Terms, name: str) -> Floats:
-    """Return squares, since a test of the distances themselves errs where samples form clusters.
-
-    A class of few subjects lies closer to its own centroid, which this makes up for.
-    """
-    squares, column = _squares_from_fit(gram, terms.stacked(terms.coded)), terms.columns[name]
-    if not is_classes(column):
-        return squares
-    sizes = column.groupby([column, terms.design.subjects]).transform("size")
-    leverage = sizes.groupby(column).transform("mean") / sizes.groupby(column).transform("size")
-    return squares / np.maximum(1 - leverage.to_numpy(), 0.1)
-
-
-def _dispersion(
-    gram: Floats, terms: Terms, name: str, params: SimilarityParams, rng: np.random.Generator
-) -> tuple[float, ...]:
-    def products(values: Floats) -> Floats:
-        return np.outer(values - values.mean(), values - values.mean())
-
-    own = terms.coded[name]
-    df, f, _, p_value, _ = _term(products(_spread(gram, terms, name)), terms, name, params, rng)
-    plain = products(np.sqrt(_squares_from_fit(gram, own)))
-    return df, f, p_value, _f_ratio(plain, explained(plain, with_intercept(own)), own.shape[1], own)
