@@ -11,6 +11,7 @@ from shiny import Inputs, Outputs, reactive, render, ui
 from shiny.types import SilentException
 
 from core.analyses.overview import report as cards
+from core.analyses.overview import statistics_report as statistics
 from core.analyses.overview.ordination import ORDINATION, TASK, Ordination
 from core.analyses.overview.overview import Overview
 from core.analyses.overview.permanova import Permanova
@@ -232,12 +233,14 @@ def serve_diversity(
     section_server("heat_map", lambda: cards.heat_map_section(summed()))
     section_server("diversity", lambda: cards.diversity_section(indexed()))
     section_server(
-        "alpha_pairs", lambda: cards.alpha_pairs_section(indexed()), _MEANINGS, "figures"
+        "alpha_pairs", lambda: statistics.alpha_pairs_section(indexed()), _MEANINGS, "figures"
     )
     section_server(
-        "alpha_tests", lambda: cards.alpha_tests_section(indexed()), _MEANINGS, "figures"
+        "alpha_tests", lambda: statistics.alpha_tests_section(indexed()), _MEANINGS, "figures"
     )
     section_server("ordination", lambda: cards.ordination_section(mapped(), present(job.result())))
-    section_server("permanova", lambda: cards.permanova_section(mapped()), _MEANINGS, "figures")
-    section_server("pairs", lambda: cards.pairs_section(mapped()), _MEANINGS, "figures")
+    section_server(
+        "permanova", lambda: statistics.permanova_section(mapped()), _MEANINGS, "figures"
+    )
+    section_server("pairs", lambda: statistics.pairs_section(mapped()), _MEANINGS, "figures")
     return lambda: mapped().at(composition_rank=rank(), index=present(index()))

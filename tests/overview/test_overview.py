@@ -90,3 +90,8 @@ def test_pcoa_and_permanova_match_scikit_bio(simulated):
     test = permanova(distances, simulated.metadata["site"].tolist(), seed=0)
     assert ours.permanova.f == pytest.approx(test["test statistic"])
     assert ours.permanova.p_value == pytest.approx(test["p-value"], abs=0.06)
+
+
+def test_an_outcome_with_nothing_to_be_confounded_with_has_no_notice(tables, counts):
+    shares = counts.div(counts.sum(axis=1), axis=0)
+    assert taxaloom.explore(shares, tables["metadata"][["status"]], outcome="status").notices == []

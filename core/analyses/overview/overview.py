@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from core.analyses.overview.alpha_tests import AlphaTests, alpha_tests
@@ -139,7 +140,7 @@ class Overview(Result):
             return [self.refusal] if self.refusal else []
         roles = self.design.roles
         is_open = [roles.get(name) in (Role.IDLE, Role.RESTATES) for name in self.confounders.index]
-        return confounding_notices(self.confounders[is_open], self.outcome)
+        return confounding_notices(self.confounders[np.array(is_open, bool)], self.outcome)
 
     @property
     def notes(self) -> list[str]:
