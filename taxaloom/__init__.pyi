@@ -104,7 +104,16 @@ def dynamics(
 
 def ecology(
     *data: Dataset | File,
-    analysis: Literal["drivers", "neutral", "predictability", "modules", "hubs", "biomarkers"],
+    analysis: Literal[
+        "drivers",
+        "environment",
+        "neutral",
+        "assembly",
+        "predictability",
+        "modules",
+        "hubs",
+        "biomarkers",
+    ],
     group: str | None = None,
     by: str | None = None,
     properties: str | Iterable[str] | None = None,
@@ -120,7 +129,15 @@ def ecology(
     where: str | Iterable[str] = (),
     controls: str | None = None,
     contaminants: Literal["remove", "keep"] = "remove",
+    distance: Literal[
+        "bray-curtis", "jaccard", "aitchison", "unweighted-unifrac", "weighted-unifrac"
+    ]
+    | None = None,
+    against: str | Iterable[str] | None = None,
+    permutations: int | None = None,
     most_taxa: int | None = None,
+    compare: str | None = None,
+    randomisations: int | None = None,
     treatment: str | None = None,
     threshold: float | None = None,
     fdr: float | None = None,

@@ -10,7 +10,8 @@ from core.analyses.ecology.analyses import ECOLOGY, EcologyMethod
 from core.base.dataset import Dataset
 from core.base.errors import InputError
 from core.base.params import Params
-from core.study.design.settings import GroupParams
+from core.study.design.settings import NONE, GroupParams
+from core.study.distances import DISTANCE_TITLES
 from core.study.groups import grouping_columns
 from modules.ecology.results import results_ui, serve_results
 from modules.shared.pages import Page
@@ -27,11 +28,12 @@ from modules.shared.settings import Choice, Settings, Several
 from modules.shared.settings_form import column_control, controls
 from modules.shared.workspace import Workspace
 
-_COLUMNS = ("treatment", "treatments", "properties", "by")
-_SEVERAL = {"treatments": "choose one", "properties": "all the metadata"}
+_COLUMNS = ("treatment", "treatments", "properties", "against", "compare", "by")
+_SEVERAL = {"treatments": "choose one", "properties": "all the metadata", "against": "the classes"}
+_OF_ENVIRONMENT = _SEVERAL | {"properties": "the measurements"}
 
 
-def _folded_settings(params: type[Params]) -> list[str]:
+def _typed_settings(params: type[Params]) -> list[str]:
     return [
         name for name in params.model_fields if name not in (*_COLUMNS, *GroupParams.model_fields)
     ]
@@ -39,18 +41,24 @@ def _folded_settings(params: type[Params]) -> list[str]:
 
 @module.ui
 def _tab_ui(method: EcologyMethod) -> TagChild:
-    fields, made = method.params.model_fields, controls(method.params)
+    fields = method.params.model_fields
+    made = controls(method.params, words={"distance": DISTANCE_TITLES})
+    typed = {name: made[name] for name in _typed_settings(method.params)}
+    distance, when_empty = (
+        typed.pop("distance", None),
+        _OF_ENVIRONMENT if "against" in fields else _SEVERAL,
+    )
     columns = [
-        column_control(method.params, name, _SEVERAL.get(name, ""))
+        column_control(method.params, name, when_empty.get(name, ""))
         for name in _COLUMNS
         if name in fields
     ]
-    folded = advanced(*(made[name] for name in _folded_settings(method.params)), seed_control())
     sidebar: list[TagChild] = [
         *columns,
+        distance,
         run_buttons(),
         design_link(),
-        folded,
+        advanced(*typed.values(), seed_control()),
     ]
     return analysis_page(sidebar, results_ui(method))
 
@@ -61,7 +69,7 @@ def _tab_server(
 ) -> None:
     fields = method.params.model_fields
     one = {name: Choice(name) for name in _COLUMNS if name in fields and name not in _SEVERAL}
-    typed = Settings(method.params, only=_folded_settings(method.params))
+    typed = Settings(method.params, only=_typed_settings(method.params))
     several = {name: Several(name) for name in _SEVERAL if name in fields}
 
     @reactive.effect(priority=4)
@@ -69,10 +77,13 @@ def _tab_server(
         groups, outcome = grouping_columns(workspace.dataset().metadata), workspace.outcome()
         named = {name: name for name in groups}
         one["by"].offer({"": "No split"} | named)
+        if "compare" in one:
+            one["compare"].offer({"": "No groups"} | named)
         if "treatment" in one:
             one["treatment"].offer(named or {"": "No metadata"}, outcome)
         for name, control in several.items():
-            control.offer(groups, [outcome] if outcome and name == "treatments" else [])
+            offered = [*groups, NONE] if name == "against" else groups
+            control.offer(offered, [outcome] if outcome and name == "treatments" else [])
 
     def params() -> Params:
         chosen: dict[str, Any] = {name: control() for name, control in one.items()}
@@ -85,7 +96,7 @@ def _tab_server(
 
     def check(dataset: Dataset, asked: Params) -> Readiness:
         strata = method.plan(dataset, asked)
-        return Readiness(strata.description, strata.warnings, list(strata.parts))
+        return Readiness(strata.description, strata.cautions, list(strata.parts))
 
     panel = run_panel(
         inputs,

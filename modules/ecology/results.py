@@ -70,9 +70,7 @@ def serve_results(
 
     def serve(number: int, own: Card) -> Callable[[], Section | None]:
         section = reactive.calc(lambda: own.section(present(latest()), shown()))
-        section_server(
-            f"card{number}", lambda: present(section()), style="" if own.of_part else "figures"
-        )
+        section_server(f"card{number}", lambda: present(section()), style=own.style)
         return section
 
     sections = {
@@ -82,7 +80,8 @@ def serve_results(
     @outputs(id="cards")
     @render.ui
     def _cards() -> list[TagChild]:
-        links = download_links(_files(method))
+        written = {f"{name}.csv" for name in present(latest()).tables} | WHOLE_RESULT.keys()
+        links = download_links({n: title for n, title in _files(method).items() if n in written})
         return [
             section_ui(f"card{number}", found.title, cards[number].height, *links * (number == 0))
             for number, section in sections.items()

@@ -10,7 +10,9 @@ CANVAS = "[...document.querySelectorAll('.taxaloom-network')].find(e => e.offset
 LINKS = "edges().filter(edge => edge.target().data('shape') !== 'diamond')"  # of two taxa
 _ECOLOGY = (
     "Drivers",
+    "Environment",
     "Neutral model",
+    "Assembly",
     "Predictability",
     "Sensitive modules",
     "Hub taxa",

@@ -1,4 +1,4 @@
-"""The six ecological analyses, and the one shape that their results share."""
+"""The ecological analyses, and the one shape that their results share."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -8,8 +8,10 @@ from typing import Any, Generic, Protocol, TypeVar
 import pandas as pd
 
 from core.analyses.ecology import (
+    assembly,
     biomarkers,
     drivers,
+    environment,
     hubs,
     modules,
     neutral,
@@ -129,6 +131,15 @@ ECOLOGY = {
             _in_each(drivers.DRIVERS),
         ),
         EcologyMethod(
+            "ecology environment",
+            "Environment",
+            "Measure how much the environment explains, by db-RDA, variance partitioning, Mantel "
+            "tests and each taxon's correlations.",
+            settings.EnvironmentParams,
+            environment.plan_environment,
+            environment.find_environment,
+        ),
+        EcologyMethod(
             "ecology neutral",
             "Neutral model",
             "Measure how much of the community chance and migration alone explain.",
@@ -136,6 +147,15 @@ ECOLOGY = {
             neutral.plan_neutral,
             _in_each(neutral.NEUTRAL_MODEL),
             neutral.compare_rates,
+        ),
+        EcologyMethod(
+            "ecology assembly",
+            "Assembly",
+            "Sort pairs of samples into selection, dispersal and drift, by βNTI and Raup–Crick. "
+            "It needs a phylogenetic tree.",
+            settings.AssemblyParams,
+            assembly.plan_assembly,
+            _in_each(assembly.ASSEMBLY),
         ),
         EcologyMethod(
             "ecology predictability",

@@ -10,7 +10,7 @@ from core.analyses.ecology.credit import LEVEL, credited
 from core.analyses.ecology.embedding import Embedding, best_tsne
 from core.analyses.ecology.held_out_forest import HeldOutForest
 from core.analyses.ecology.settings import DriverParams
-from core.analyses.ecology.strata import Strata, split, with_named_factors, with_properties
+from core.analyses.ecology.strata import Strata, at_most, split, with_named_factors, with_properties
 from core.analyses.overview import PCOA
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats, Ints
@@ -101,12 +101,7 @@ def plan_drivers(study: Dataset, params: DriverParams) -> Strata:
 
 
 def _prepared(params: DriverParams, samples: Dataset) -> Dataset:
-    if samples.n_samples > MOST_SAMPLES:
-        rows = np.linspace(0, samples.n_samples - 1, MOST_SAMPLES).astype(int)
-        samples = samples.with_samples(rows).noting(
-            f"The map holds {MOST_SAMPLES} samples, taken evenly from the table."
-        )
-    samples = with_named_factors(samples, params)
+    samples = with_named_factors(at_most(samples, MOST_SAMPLES), params)
     others = samples.metadata.drop(columns=list(samples.design.factors))
     samples = with_properties(replace(samples, metadata=others), params.properties, needed=True)
     return at_even_depth(samples, *(column for _, column in samples.metadata.items()))

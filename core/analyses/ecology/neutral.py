@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import betainc, ndtr, stdtrit
 
 from core.analyses.ecology.settings import StrataParams
-from core.analyses.ecology.strata import WHOLE, Strata, split
+from core.analyses.ecology.strata import WHOLE, Strata, each_table, split
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats
 from core.base.dataset import Dataset
@@ -65,18 +65,12 @@ def plan_neutral(study: Dataset, params: StrataParams) -> Strata:
             "be seen. Load the counts."
         )
     study = one_rank(study, params.rank)[0]
-    ways = {
-        name if len(study.tables) > 1 else "": lambda samples, name=name: _prepared(
-            samples.table(name)
-        )
-        for name in study.tables
-    }
     if params.cohort or (params.adjust and not says_none(*params.adjust)):
         study = study.noting(
             "The neutral model has no terms, so no column is allowed for. Split by a column to fit "
             "its groups apart."
         )
-    return split(study, params, ways, compared=True)
+    return split(study, params, each_table(study, _prepared), compared=True)
 
 
 def _prepared(samples: Dataset) -> Dataset:

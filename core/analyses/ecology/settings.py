@@ -6,6 +6,7 @@ from pydantic import Field
 
 from core.base.params import Fdr, Flag, Names
 from core.study.design.settings import GroupParams
+from core.study.distances import DistanceParams
 
 MostTaxa = Annotated[
     int,
@@ -33,6 +34,28 @@ class DriverParams(PropertyParams):
     perplexity: float | None = Field(None, ge=2, title="Perplexity")
     """Roughly how many neighbours of each sample t-SNE keeps close. By default it is the number
     that best preserves the distances between samples."""
+
+
+class EnvironmentParams(DistanceParams, StrataParams):
+    properties: Annotated[Names, Flag("property")] = Field((), title="Properties")
+    """The columns that describe the environment, such as pH and nitrate. By default they are all
+    the measurements or, if there are none, the columns of classes."""
+    against: Names = Field((), title="Set against")
+    """A second set of columns, such as treatments or coordinates, or “none”. Variance is
+    partitioned between the two sets, and partial Mantel tests hold this one constant. By default
+    it is the other columns of classes."""
+    permutations: int = Field(999, ge=99, le=9999, title="Permutations")
+    """How many shuffles each p-value is computed from."""
+    most_taxa: int = Field(30, ge=5, le=100, title="Taxa in the heat map")
+    """How many of the most abundant taxa are correlated with each property."""
+
+
+class AssemblyParams(StrataParams):
+    compare: str | None = Field(None, title="Compare groups of")
+    """A metadata column, such as treatment, whose groups each get their own shares. Unlike a split,
+    it leaves all samples with one pool of taxa, against which a group's selection can show."""
+    randomisations: int = Field(999, ge=99, le=9999, title="Randomisations")
+    """How many times each of the two null models is drawn."""
 
 
 class PredictabilityParams(PropertyParams):

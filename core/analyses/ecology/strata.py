@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -27,6 +28,10 @@ FEWEST_SAMPLES, FEWEST_SUBJECTS, FEWEST_TAXA, MOST_STRATA = 12, 5, 5, 20
 S = TypeVar("S", bound=StrataParams)
 
 
+class Caution(str):
+    """A note that a user should also see before running."""
+
+
 @dataclass(frozen=True)
 class Strata:
     """The cleaned study, and each of its parts that can be analysed, by name."""
@@ -46,16 +51,23 @@ class Strata:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """The study's notes, then the parts' own, each once and with the parts that it is for."""
+        return (*self.dataset.notes, self.description, *self.warnings, *self._own_notes(str))
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        return (*self.warnings, *self._own_notes(Caution))
+
+    def _own_notes(self, kind: type[str]) -> list[str]:
+        """List the parts' notes, each once and with the parts that it is for."""
         owners: dict[str, list[str]] = {}
         for name, part in self.parts.items():
             for note in part.notes:
-                owners.setdefault(note, []).append(name)
-        own = [
+                if isinstance(note, kind):
+                    owners.setdefault(note, []).append(name)
+        return [
             note if len(names) == len(self.parts) else f"{', '.join(names)}: {note}"
             for note, names in owners.items()
         ]
-        return (*self.dataset.notes, self.description, *self.warnings, *own)
 
     def each(self, analysis: Analysis[P, R], params: P, context: Context) -> dict[str, R]:
         return {
@@ -135,6 +147,33 @@ def _large_enough(samples: Dataset) -> Dataset:
             "needed. Add subjects or, if the samples are independent, set the subject to “none”."
         )
     return samples
+
+
+def each_table(
+    study: Dataset, prepare: Callable[[Dataset], Dataset]
+) -> dict[str, Callable[[Dataset], Dataset]]:
+    """Return, for `split`, a way to prepare each abundance table apart."""
+
+    def one(name: str, samples: Dataset) -> Dataset:
+        return prepare(samples.table(name))
+
+    return {name * (len(study.tables) > 1): partial(one, name) for name in study.tables}
+
+
+def with_cautions(samples: Dataset, step: Callable[[Dataset], Dataset]) -> Dataset:
+    """Take a step whose notes are to be shown before running."""
+    after = step(replace(samples, notes=()))
+    return replace(after, notes=(*samples.notes, *map(Caution, after.notes)))
+
+
+def at_most(samples: Dataset, most: int) -> Dataset:
+    if samples.n_samples <= most:
+        return samples
+    note = (
+        f"Only {most:,} of the {samples.n_samples:,} samples are used, taken evenly from the table."
+    )
+    rows = np.linspace(0, samples.n_samples - 1, most).astype(int)
+    return samples.with_samples(rows).noting(Caution(note))
 
 
 def with_factors(samples: Dataset, params: StrataParams, *treatments: pd.Series) -> Dataset:

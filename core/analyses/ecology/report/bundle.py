@@ -5,14 +5,25 @@ from typing import Any
 import pandas as pd
 
 from core.analyses.ecology.analyses import ECOLOGY, Ecology
-from core.analyses.ecology.report import biomarkers, drivers, hubs, modules, neutral, predictability
+from core.analyses.ecology.report import (
+    assembly,
+    biomarkers,
+    drivers,
+    environment,
+    hubs,
+    modules,
+    neutral,
+    predictability,
+)
 from core.analyses.ecology.report.card import Card
 from core.analyses.ecology.report.methods import methods_text
 from core.reporting.bundle import Bundle, Section, tables_bundle
 
 _REPORTS = {
     "drivers": drivers,
+    "environment": environment,
     "neutral": neutral,
+    "assembly": assembly,
     "predictability": predictability,
     "modules": modules,
     "hubs": hubs,

@@ -20,6 +20,7 @@ class Card(NamedTuple):
     height: int
     make: Callable[[Any], tuple[str, Any] | None]
     of_part: bool = True
+    style: str = ""
 
     def section(self, result: Ecology[Any], stratum: str) -> Section | None:
         if (made := self.make(result.parts[stratum] if self.of_part else result)) is None:

@@ -4,8 +4,13 @@ from typing import Any
 
 from core.analyses.ecology import biomarkers, credit, held_out_forest, sensitive
 from core.analyses.ecology.analyses import Ecology
-from core.base.errors import quote
+from core.analyses.ecology.assembly import NTI_LIMIT, RAUP_CRICK_LIMIT
+from core.analyses.ecology.environment import Environment
+from core.analyses.ecology.settings import AssemblyParams, EnvironmentParams
+from core.base.errors import listing, quote
 from core.reporting.methods_text import table_sentence
+from core.study.design.depth import THINNED
+from core.study.distances import DISTANCE_TITLES
 
 _FOREST = (
     f"random forests of {held_out_forest.TREES} trees, each sample being predicted only by "
@@ -57,8 +62,50 @@ _TEXTS = {
 def methods_text(result: Ecology[Any]) -> str:
     params = result.params
     split = f" Each group of {quote(params.by)} was analysed apart." if params.by else ""
-    own = _TEXTS[result.command.split()[1]].format(**params.model_dump())
+    if isinstance(params, EnvironmentParams):
+        own = _environment_text(params, [*result.parts.values()])
+    elif isinstance(params, AssemblyParams):
+        own = _assembly_text(params)
+    else:
+        own = _TEXTS[result.command.split()[1]].format(**params.model_dump())
+        own = f"The methods follow Mo et al. (2024). {own}"
+    thinned = "".join(f" {note}" for note in result.notes if THINNED in note)
+    return f"{table_sentence(result.dataset, params)}{split}{thinned} {own}"
+
+
+def _environment_text(params: EnvironmentParams, parts: list[Environment]) -> str:
+    properties, against, factors = (
+        listing(dict.fromkeys(name for part in parts for name in getattr(part, role)), 100)
+        for role in ("properties", "against", "factors")
+    )
+    sentences = [
+        f"The samples' {DISTANCE_TITLES[params.distance]} distances were related to {properties} "
+        "by distance-based redundancy analysis (McArdle and Anderson 2001), with a marginal test "
+        "of each property, and by one-sided Mantel tests (Pearson's r) against the Euclidean "
+        "distances of the standardised properties.",
+        against
+        and f"Variation was partitioned between these and {against} by adjusted R² (Peres-Neto "
+        "et al. 2006).",
+        factors and f"The properties' tests allowed for {factors}.",
+        (against or factors) and "Partial Mantel tests held those other columns constant.",
+        f"Up to {params.most_taxa} of the most abundant taxa, as reads scaled by each sample's "
+        f"steady taxa, were correlated with each property by {'partial ' * bool(factors)}Spearman "
+        f"correlation. Each test used {params.permutations:,} permutations, restricted by any "
+        "repeated subjects, and p-values were corrected within each table by Benjamini and "
+        "Hochberg's method.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _assembly_text(params: AssemblyParams) -> str:
+    within = f" Shares were also found within the groups of {quote(params.compare)}."
     return (
-        f"{table_sentence(result.dataset, params)}{split} The methods follow Mo et al. (2024). "
-        f"{own}"
+        "Assembly processes were inferred as by Stegen et al. (2013). βNTI compared the "
+        f"abundance-weighted βMNTD of each pair of samples with {params.randomisations:,} shuffles "
+        "of the taxa among the tree's tips. Raup–Crick compared the Bray–Curtis distance of their "
+        "shares with as many pairs of null communities, which kept each sample's richness and "
+        f"reads. βNTI beyond ±{NTI_LIMIT} counted as selection, then Raup–Crick beyond "
+        f"±{RAUP_CRICK_LIMIT} as dispersal, and the rest as drift.{within * bool(params.compare)} "
+        "Any pairs from one subject were counted apart, and intervals came from a jackknife over "
+        "subjects. Phylogenetic signal in the taxa's niches was assumed, and not tested."
     )

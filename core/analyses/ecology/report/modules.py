@@ -108,8 +108,8 @@ CARDS = (
     Card("Modules", 0, module_list_card),
     Card("Sensitive modules by treatment", 360, module_shares_card),
     Card("Sensitive taxa", 0, sensitive_card),
-    Card("Shape of each network", 0, shapes_card, of_part=False),
-    Card("Edges by kingdom", 0, kingdoms_card, of_part=False),
-    Card("Shared taxa and edges", 0, shared_card, of_part=False),
+    Card("Shape of each network", 0, shapes_card, of_part=False, style="figures"),
+    Card("Edges by kingdom", 0, kingdoms_card, of_part=False, style="figures"),
+    Card("Shared taxa and edges", 0, shared_card, of_part=False, style="figures"),
 )
 FILES = {"taxa": "Taxa and their tests", "edges": "Edges", "module_tests": "Rank tests"}

@@ -81,7 +81,7 @@ CARDS = (
         460,
         lambda part: (part.summary, plots.occurrence_figure(part)),
     ),
-    Card("Fit", 0, fits_card, of_part=False),
+    Card("Fit", 0, fits_card, of_part=False, style="figures"),
     Card("Migration by group", 260, rates_card, of_part=False),
     Card("Taxa furthest from the model", 0, departures_card),
 )

@@ -38,7 +38,7 @@ def best_predicted_card(part: Predictability) -> tuple[str, Any]:
 
 CARDS = (
     Card("Predictable taxa", 380, lambda part: (part.summary, plots.predictability_figure(part))),
-    Card("By stratum", 0, predictable_card, of_part=False),
+    Card("By stratum", 0, predictable_card, of_part=False, style="figures"),
     Card("Best predicted", 0, best_predicted_card),
 )
 FILES = {"taxa": "R² of each taxon"}

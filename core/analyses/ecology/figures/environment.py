@@ -1,0 +1,145 @@
+"""Figures of how communities follow their environment."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.analyses.ecology.credit import LEVEL
+from core.analyses.ecology.environment import Environment
+from core.base.arrays import Floats
+from core.reporting.theme import (
+    ACCENT,
+    INK,
+    LEGEND_ABOVE,
+    MUTED,
+    NEGATIVE,
+    PALETTE,
+    POSITIVE,
+    axis,
+    class_colours,
+    figure,
+    plain,
+    points,
+    ranked_bars,
+)
+
+MOST_ARROWS = 10
+_LABEL_SIZE = np.array([0.022, 0.085])  # of a letter, as a share of the longest arrow
+
+
+def _colouring(part: Environment) -> pd.Series | None:
+    """Pick the classes that lie furthest apart on these axes."""
+    scores = pd.DataFrame(part.plot.scores, part.columns.index)
+    classes = [
+        column.fillna("(missing)")
+        for _, column in part.columns.items()
+        if not pd.api.types.is_numeric_dtype(column) and column.nunique() < len(PALETTE)
+    ]
+
+    def spread(groups: pd.Series) -> float:
+        left = (scores - scores.groupby(groups).transform("mean")).to_numpy()
+        return float(np.square(left).sum() / max(len(groups) - groups.nunique(), 1))
+
+    return min(classes, key=spread, default=None)
+
+
+def _labels(names: list[str], places: Floats, reach: float) -> list[dict[str, Any]]:
+    """Write each name beyond its point, and move it outward until it covers no other."""
+    boxes: list[tuple[Floats, Floats]] = []
+    for name, place in zip(names, places, strict=True):
+        half = _LABEL_SIZE * [len(name) + 1, 0.6] * reach
+        middle = place + half * place / (np.abs(place).max() or 1)
+        while any((np.abs(middle - other) < half + size).all() for other, size in boxes):
+            middle[1] += np.copysign(half[1] / 2, place[1])
+        boxes.append((middle, half))
+    style = {"showarrow": False, "bgcolor": "rgba(255,255,255,0.7)", "borderpad": 0}
+    return [
+        {"x": x, "y": y, "text": plain(name)} | style
+        for name, ((x, y), _) in zip(names, boxes, strict=True)
+    ]
+
+
+def biplot_figure(part: Environment) -> go.Figure:
+    """Draw the samples, an arrow for each measurement, and the centroid of each class."""
+    scores, names, groups = part.plot.scores, part.columns.index, _colouring(part)
+    traces = [points(*scores.T, names, showlegend=False, marker={"color": ACCENT, "size": 8})]
+    if groups is not None:
+        traces = [
+            points(
+                *scores[groups == level].T,
+                names[groups == level],
+                name=plain(level),
+                marker={"color": colour, "size": 8, "opacity": 0.85},
+            )
+            for level, colour in class_colours(sorted(groups.unique())).items()
+        ]
+    reach, table = float(np.linalg.norm(scores, axis=1).max()), part.arrows
+    lengths = np.hypot(table["axis1"], table["axis2"])
+    table = table.loc[lengths.sort_values(ascending=False, kind="stable").index]
+    measured, classes = (
+        table[own].head(MOST_ARROWS) for own in (table["level"] == "", table["level"] != "")
+    )
+    tips = measured[["axis1", "axis2"]].to_numpy() * reach / (lengths.max() or 1)
+    keys = classes[["property", "level"]].to_numpy()
+    centroids = np.reshape(
+        [scores[part.columns[n] == level].mean(axis=0) for n, level in keys], (-1, 2)
+    )
+    marker = {"color": INK, "size": 11, "symbol": "x"}
+    traces.append(points(*centroids.T, map(": ".join, keys), showlegend=False, marker=marker))
+    traces.append(points(*tips.T, measured["property"], showlegend=False, marker={"opacity": 0}))
+    origin = {"ax": 0, "ay": 0, "axref": "x", "ayref": "y", "text": ""}
+    style = {"arrowhead": 2, "arrowwidth": 1.3, "arrowcolor": INK}
+    labels = _labels([*measured["property"], *keys[:, 1]], np.vstack([tips, centroids]), reach)
+    constrained = part.plot.constrained
+    x_title, y_title = (
+        (f"db-RDA {n + 1}" if n < constrained else f"Residual axis {n + 1 - constrained}")
+        + f" ({share:.1%} of the variation)"
+        for n, share in enumerate(part.plot.shares)
+    )
+    return figure(
+        traces,
+        annotations=[*({"x": x, "y": y} | origin | style for x, y in tips), *labels],
+        legend=LEGEND_ABOVE | {"title": {"text": "" if groups is None else plain(groups.name)}},
+        xaxis=axis(x_title),
+        yaxis=axis(y_title, scaleanchor="x"),
+    )
+
+
+def variance_figure(shares: pd.Series) -> go.Figure:
+    """Draw each fraction's adjusted R². Bars, unlike circles, keep to scale and can be negative."""
+    colours = [*PALETTE[:3], *[MUTED] * (len(shares) - 3)]
+    low, high = min(shares.min(), 0), shares.max()
+    room = [low - 0.1 * (high - low) * (low < 0), high + 0.1 * (high - low)]
+    title = "Share of the variation (adjusted R²)"
+    bars = ranked_bars(shares.index, shares, title, colours, tickformat=".0%", range=room)
+    return bars.update_traces(texttemplate="%{x:.1%}", textposition="outside")
+
+
+def correlations_figure(part: Environment) -> go.Figure:
+    """Draw ρ for each taxon and property, with a dot where it passes the false discovery rate."""
+    table = part.correlations
+    names = (table["property"] + (": " + table["level"]).where(table["level"] != "", "")).unique()
+    rho, q = (table[name].to_numpy().reshape(len(names), -1).T for name in ("rho", "q_value"))
+    limit = max(float(np.abs(rho).max()), 0.5)
+    cells = {
+        "type": "heatmap",
+        "x": [*map(plain, names)],
+        "y": [*map(plain, table["label"][: len(rho)])],
+        "z": rho.round(3),
+        "customdata": q,
+        "text": np.where(q <= LEVEL, "●", ""),
+        "texttemplate": "%{text}",
+        "textfont": {"size": 11, "color": INK},
+        "hovertemplate": "%{y} and %{x}: ρ = %{z:.2f}, q = %{customdata:.2g}<extra></extra>",
+        "colorscale": [[0, NEGATIVE], [0.5, "white"], [1, POSITIVE]],
+        "zmin": -limit,
+        "zmax": limit,
+        "colorbar": {"title": {"text": "Spearman's ρ"}, "thickness": 12, "len": 0.5},
+        "xgap": 1,
+        "ygap": 1,
+    }
+    fixed = {"type": "category", "showgrid": False, "dtick": 1}
+    rows = {"autorange": "reversed", "tickfont": {"size": min(12, max(5, 420 // len(rho)))}}
+    return figure([cells], xaxis=fixed | {"side": "top"}, yaxis=fixed | rows)
