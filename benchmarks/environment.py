@@ -23,9 +23,10 @@ DRAWS, TREES, FIRST_SEED, LEVEL, PLANTED = 100, 40, 1000, 0.05, 8
 RUNNING = {"cache": False, "cores": 1}
 NULLS = ("repeated", "batch", "depth")
 HABITATS = {
-    "no selection": ([np.nan] * 24, True),
-    "selection with no signal": ([0.15] * 12 + [0.85] * 12, False),
-    "selection": ([0.15] * 12 + [0.85] * 12, True),
+    "few migrants": ([np.nan] * 24, {}),
+    "many migrants": ([np.nan] * 24, {"migrants": 2000}),
+    "selection with no signal": ([0.15] * 12 + [0.85] * 12, {"signal": False}),
+    "selection": ([0.15] * 12 + [0.85] * 12, {}),
 }
 
 
@@ -94,9 +95,9 @@ def assembly_of(study: Dataset, seed: int, **settings: Any) -> dict[str, pd.Data
 
 def one_assembly(name: str, is_hard: bool, seed: int) -> dict[str, float]:
     """A hard study has three samples of each subject, at depths that differ tenfold."""
-    habitats, signal = HABITATS[name]
+    habitats, process = HABITATS[name]
     design = {"subjects": np.arange(24) // 3, "depths": [500, 5000] * 12} if is_hard else {}
-    study = assembled(seed, habitats, signal=signal, **design)
+    study = assembled(seed, habitats, **process, **design)
     pairs = assembly_of(study, seed, compare="habitat", randomisations=299)["pairs"]
     pairs = pairs[pairs["kind"] != SAME_SUBJECT]
     nti, is_within = pairs["beta_nti"], pairs["kind"].str.startswith("habitat")

@@ -105,7 +105,9 @@ def _prepared(params: AssemblyParams, samples: Dataset) -> Dataset:
             "the table with its rare taxa."
         )
     for column in groups:
-        subjects = pd.Series(samples.design.subjects).groupby(samples.metadata[column.name].array)
+        subjects = pd.Series(samples.design.subjects).groupby(
+            samples.metadata[column.name].to_numpy()
+        )
         samples = samples.noting(
             *(
                 Caution(

@@ -58,10 +58,10 @@ class Environment:
     @property
     def summary(self) -> str:
         whole, each = self.dbrda.iloc[0], self.dbrda.iloc[1:]
+        beyond = f", and {whole['r2']:.1%} beyond {listing(self.factors, 4)}" * bool(self.factors)
         text = (
-            f"{f'Beyond {listing(self.factors, 4)}, the' if self.factors else 'The'} properties "
-            f"explain {whole['r2']:.1%} of the variation between samples "
-            f"(adjusted R² {whole['adjusted_r2']:.1%})"
+            f"The properties explain {whole['r2_alone']:.1%} of the variation between "
+            f"samples{beyond} (adjusted R² {whole['adjusted_r2']:z.1%})"
         )
         if np.isnan(whole["p_value"]):
             return f"{text}. The design leaves no way to test that."

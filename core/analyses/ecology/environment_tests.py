@@ -63,7 +63,7 @@ class PropertyTests:
         def row(names: tuple[str, ...]) -> dict[str, float]:
             rest = self.terms(name for name in self.params.properties if name not in names)
             terms, others = self.terms(names), np.hstack([rest, self.design.terms])
-            alone = share_beyond(self.gram, terms, self.design.terms).r2
+            alone = share_beyond(self.gram, terms, terms[:, :0]).r2
             share = share_beyond(self.gram, terms, others)._asdict()
             return {"r2_alone": alone, **share, **self._test(terms, others)}
 

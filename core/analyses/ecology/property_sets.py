@@ -7,8 +7,9 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 
+from core.analyses.ecology.property_factors import with_confounders
 from core.analyses.ecology.settings import EnvironmentParams
-from core.analyses.ecology.strata import Caution, with_factors, with_properties
+from core.analyses.ecology.strata import Caution, with_properties
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote
@@ -18,7 +19,6 @@ from core.study.conditions import as_text, column_named, is_measurement
 from core.study.design.depth import at_even_depth
 from core.study.design.names import is_technical
 from core.study.design.settings import says_none
-from core.study.design.words import factor_sentences
 
 MOST_COLUMNS = 30
 _MOST_MISSING, _MOST_USED = 0.25, 2 / 3
@@ -50,27 +50,22 @@ def side_by_side(blocks: Iterable[Floats], size: int) -> Floats:
 def with_sets(samples: Dataset, params: EnvironmentParams) -> Dataset:
     """Keep the columns of both sets and the factors, at a depth that goes with neither set."""
     sides, notes = _usable(samples, params, _wanted(samples, params))
-    columns = [samples.metadata[name] for name in sides]
-    first = [samples.metadata[name] for name, side in sides.items() if side == Side.PROPERTY]
+    first, second = ([name for name, own in sides.items() if own == side] for side in Side)
     if not first:
         raise InputError(
             " ".join([*notes[:3], "No property is left. Add metadata, or choose other columns."])
         )
-    second = [name for name, side in sides.items() if side == Side.AGAINST]
     notes.append(
-        f"The properties are {listing((column.name for column in first), MOST_COLUMNS)}."
+        f"The properties are {listing(first, MOST_COLUMNS)}."
         + f" They are set against {listing(second, MOST_COLUMNS)}." * bool(second)
     )
-    design = with_factors(samples, params, *columns).design
-    notes += factor_sentences(design)
-    factors = dict(design.factors)
-    if second:  # a batch must be allowed for no less because it is in the second set
-        beside = with_factors(samples, params, *first).design.factors
-        held = {name: terms for name, terms in beside.items() if name in second}
-        factors |= held
-        notes += [f"The properties' tests also allow for {listing(held, 12)}."] * bool(held)
+    samples = with_confounders(samples.noting(*notes), params, first, second)
+    design, columns = samples.design, [samples.metadata[name] for name in sides]
     metadata = pd.DataFrame(
-        {name: _typed(samples.metadata[name], sides.get(name)) for name in [*sides, *factors]}
+        {
+            name: _typed(samples.metadata[name], sides.get(name))
+            for name in [*sides, *design.factors]
+        }
     )
     terms = [inputs_of(metadata[name]).to_numpy() for name in sides]
     if lack := _lack_of_room([*terms, *design.factors.values()], design.subjects, 1):
@@ -78,8 +73,7 @@ def with_sets(samples: Dataset, params: EnvironmentParams) -> Dataset:
             f"With {listing(design.factors)} allowed for, {lack}. Choose fewer columns, or allow "
             "for fewer."
         )
-    design = replace(design, factors=factors, roles=dict(sides))
-    samples = replace(samples, metadata=metadata, found_design=design).noting(*notes)
+    samples = replace(samples, metadata=metadata, found_design=replace(design, roles=dict(sides)))
     return at_even_depth(samples, *columns)
 
 

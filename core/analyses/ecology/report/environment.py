@@ -22,6 +22,7 @@ def biplot_card(part: Environment) -> tuple[str, Any]:
     key = " An arrow points to where its property is high." * bool(measured)
     key += f" The {plots.MOST_ARROWS} longest are drawn." * (measured > plots.MOST_ARROWS)
     key += " A cross marks the middle of a class." * (measured < len(part.arrows))
+    key += " What is allowed for is taken out of the picture." * bool(part.factors)
     return part.summary + key, plots.biplot_figure(part)
 
 
@@ -32,12 +33,14 @@ def tests_card(part: Environment) -> tuple[str, Any] | None:
     formats = {
         "property": ("Property", ""),
         "r2_alone": ("R² alone", ".1%"),
-        "r2": ("R² beyond the others", ".1%"),
+        "r2": ("R² beyond the rest", ".1%"),
         "p_value": ("p", ".2g"),
         "q_value": ("q", ".2g"),
     }
+    factors = f" and {listing(part.factors, 4)}" * bool(part.factors)
     return (
-        f"Beyond the other properties, {(each['q_value'] <= LEVEL).sum()} of the {len(each)} can "
+        f"Beyond the other properties{factors}, "
+        f"{(each['q_value'] <= LEVEL).sum()} of the {len(each)} can "
         f"be shown to matter, at a false discovery rate of {LEVEL}. Two that rise and fall "
         "together can hide each other here, however much each explains alone.",
         formatted(pd.concat([part.dbrda.iloc[:1], each]).reset_index(), formats),
