@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from core.analyses.ecology.settings import StrataParams
 from core.analyses.ecology.strata import Caution, with_factors
@@ -15,11 +16,11 @@ from core.study.conditions import is_measurement
 from core.study.design.computed import Summaries
 from core.study.design.factors import moving_factors
 from core.study.design.finding import community_scores
-from core.study.design.outcomes import is_inseparable, other_names
+from core.study.design.outcomes import is_inseparable, share_left
 from core.study.design.terms import coded
 from core.study.design.words import Role
 
-_LEVEL = 0.01
+_LEVEL, _NOTHING_LEFT = 0.01, 1e-6
 
 
 def with_confounders(
@@ -39,11 +40,8 @@ def with_confounders(
     def moving(candidates: Sequence[str], spared: Sequence[str]) -> dict[str, Floats]:
         def objects(name: str, chosen: Mapping[str, Floats]) -> bool:
             terms = np.hstack([own for other, own in chosen.items() if other not in spared])
-            return (name not in second and summaries.give(metadata[name])) or any(
-                is_inseparable(metadata[own], terms) or name in other_names(metadata[own], pair)
-                for own in spared
-                for pair in [metadata[[own, name]]]
-            )
+            is_computed = name not in second and summaries.give(metadata[name])
+            return is_computed or any(_is_lost(metadata[own], terms) for own in spared)
 
         given = {n: coded(metadata[n]) for n in spared if not is_measurement(metadata[n])} | factors
         levels = dict.fromkeys([*close, *second], _LEVEL)
@@ -61,8 +59,17 @@ def with_confounders(
         why = "as you chose" if params.adjust else "found to move the community"
         notes.append(Caution(f"The properties' tests allow for {listing(factors, 12)}, {why}."))
     if close := [name for name in close if name not in factors]:
-        notes.append(
-            f"{listing(close)} cannot be told apart from the columns under study, so an effect "
-            "could be due to either."
+        note = (
+            f"{listing(close)} cannot be told apart from the columns under study in these "
+            f"{samples.n_samples:,} samples, so an effect could be due to either."
         )
+        has_classes = not all(is_measurement(metadata[name]) for name in close)
+        notes.append(Caution(note) if has_classes else note)
     return replace(samples, found_design=replace(design, factors=factors)).noting(*notes)
+
+
+def _is_lost(column: pd.Series, terms: Floats) -> bool:
+    """A measurement can be tested on however little of it the terms leave."""
+    if is_measurement(column):
+        return share_left(column, terms) < _NOTHING_LEFT
+    return is_inseparable(column, terms)
