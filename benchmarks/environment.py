@@ -19,7 +19,7 @@ from core.base.dataset import Dataset
 from core.study.distances import Distance
 from tests.ecology.communities import assembled, measured_trap
 
-DRAWS, TREES, FIRST_SEED, LEVEL, PLANTED = 100, 40, 1000, 0.05, 8
+DRAWS, TREES, FIRST_SEED, LEVEL, PLANTED = 100, 30, 1000, 0.05, 8
 RUNNING = {"cache": False, "cores": 1}
 NULLS = ("repeated", "batch", "depth")
 HABITATS = {
@@ -32,7 +32,8 @@ HABITATS = {
 
 def rejections(study: Dataset, seed: int, **settings: Any) -> dict[str, bool]:
     """Say which tests reject. Nothing is told of the design, and the sets are the defaults."""
-    result = taxaloom.ecology(study, analysis="environment", seed=seed, **RUNNING | settings)
+    settings |= RUNNING | {"permutations": 199}
+    result = taxaloom.ecology(study, analysis="environment", seed=seed, **settings)
     dbrda, mantel, variance = (result.tables[n] for n in ("dbrda", "mantel", "variance"))
     p_values = {
         "db-RDA": dbrda["p_value"][0],
@@ -48,11 +49,9 @@ def rejections(study: Dataset, seed: int, **settings: Any) -> dict[str, bool]:
     return {name: p_value <= LEVEL for name, p_value in p_values.items()}
 
 
-def one_trap(
-    kind: str, counts: pd.DataFrame, planted: int, distance: str, seed: int
-) -> dict[str, bool]:
+def one_trap(kind: str, counts: pd.DataFrame, distance: str, seed: int) -> dict[str, bool]:
     """The status is the second set, so that its fraction is null too, and any batch is unnamed."""
-    study = measured_trap(kind, counts, seed, planted)
+    study = measured_trap(kind, counts, seed)
     return rejections(study, seed, distance=distance, against="status")
 
 
@@ -70,12 +69,12 @@ def gut() -> pd.DataFrame:
 
 
 def levels() -> None:
-    show("Nulls", {kind: means(one_trap, DRAWS, kind, gut(), 0, "bray-curtis") for kind in NULLS})
+    show("Nulls", {kind: means(one_trap, 4 * DRAWS, kind, gut(), "bray-curtis") for kind in NULLS})
 
 
 def distances() -> None:
     for name in get_args(Distance)[1:]:
-        show(name, {kind: means(one_trap, DRAWS, kind, gut(), 0, name) for kind in NULLS})
+        show(name, {kind: means(one_trap, DRAWS, kind, gut(), name) for kind in NULLS})
 
 
 def one_planted(kind: str, counts: pd.DataFrame, seed: int) -> dict[str, bool]:
@@ -98,7 +97,7 @@ def one_assembly(name: str, is_hard: bool, seed: int) -> dict[str, float]:
     habitats, process = HABITATS[name]
     design = {"subjects": np.arange(24) // 3, "depths": [500, 5000] * 12} if is_hard else {}
     study = assembled(seed, habitats, **process, **design)
-    pairs = assembly_of(study, seed, compare="habitat", randomisations=299)["pairs"]
+    pairs = assembly_of(study, seed, compare="habitat", randomisations=199)["pairs"]
     pairs = pairs[pairs["kind"] != SAME_SUBJECT]
     nti, is_within = pairs["beta_nti"], pairs["kind"].str.startswith("habitat")
     return {

@@ -1,7 +1,9 @@
+import numpy as np
 from playwright.sync_api import expect
 
 import taxaloom
 from core.io.export import csv_bytes
+from tests.ecology.communities import assembled
 
 
 def test_each_analysis_of_the_maize_study(visit, shared):
@@ -57,3 +59,26 @@ def test_each_analysis_of_the_maize_study(visit, shared):
     visit.open("Report")
     report = visit.press_to_download("Download report").decode()
     assert report.count("<h2>Methods paragraph</h2>") == 7
+
+
+def test_environment_and_assembly_of_a_study_with_a_tree(visit, saved, tmp_path):
+    page, study = visit.page, assembled(0, [0.15] * 8 + [0.85] * 8, taxa=120)
+    metadata = study.metadata.assign(**{"<i>pH": np.sin(np.arange(16))})
+    files = [*saved(counts=study.to_frame(), metadata=metadata), tmp_path / "tree.nwk"]
+    files[2].write_text(study.phylogeny.newick())
+    visit.load(*files)
+    visit.open_page("Ecology", "Environment")
+    page.select_option("#environment-distance", label="Weighted UniFrac")
+    visit.settles()
+    visit.ecology("Environment", "environment")
+    expected = taxaloom.ecology(*files, analysis="environment", distance="weighted-unifrac")
+    visit.shows(expected.summary)
+    visit.shows("<i>pH", "#environment-card0-figure")
+    assert visit.download("Variance part", "db-RDA") == csv_bytes(expected.tables["variance"])
+
+    visit.open_page("Assembly")
+    page.select_option("#assembly-compare", "habitat")
+    visit.settles()
+    visit.ecology("Assembly", "assembly")
+    visit.shows(taxaloom.ecology(*files, analysis="assembly", compare="habitat").summary)
+    visit.shows("Between groups", "#assembly-card1-rows")

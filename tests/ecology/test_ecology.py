@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ import pytest
 import taxaloom
 from core.analyses.ecology.analyses import ECOLOGY
 from taxaloom import InputError
+from tests.ecology.communities import random_tree
 from tests.helpers import dataset_of
 
 
@@ -152,6 +155,7 @@ def test_biomarkers_are_the_planted_taxa_and_their_choice_does_not_leak():
 def test_a_small_stratum_is_left_out_and_a_barren_one_still_reports(name, tmp_path):
     rng = np.random.default_rng(0)
     data = study(rng.poisson(1.5, (26, 30)), feed=[*"ab"] * 13, layer=["top"] * 20 + ["deep"] * 6)
+    data = replace(data, phylogeny=random_tree(data.taxa, rng))
     settings = {
         key: "feed"
         for key in ("treatment", "treatments")

@@ -62,3 +62,21 @@ def test_a_noisy_copy_is_no_driver_and_a_stratum_names_what_explains_it(shared):
     unfertilised = taxaloom.ecology(maize, analysis="drivers", where=["Fertilization=CK"]).summary
     assert "The leading driver is “Compartment”" in unfertilised
     assert "cannot be told apart from" in unfertilised
+
+
+def test_dbrda_mantel_and_the_variance_partition_are_vegans(shared):
+    tables = taxaloom.ecology(
+        *(shared / "data/soil_maize").iterdir(),
+        analysis="environment",
+        properties=["pH", "NO3", "NH4", "SOM", "AP"],
+        against="Compartment",
+        adjust="none",
+        thinning="none",
+    ).tables
+    expected = pd.read_csv(shared / "reference/soil_maize/vegan.csv", index_col=0)["value"]
+    found = [
+        *tables["dbrda"].iloc[0][["r2", "adjusted_r2"]],
+        tables["mantel"]["r"][0],
+        *tables["variance"]["adjusted_r2"][:3],
+    ]
+    np.testing.assert_allclose(found, expected.filter(regex="^(dbrda|mantel|varpart)"), rtol=1e-7)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.analyses.ecology.property_factors import with_confounders
 from core.analyses.ecology.settings import EnvironmentParams
-from core.analyses.ecology.strata import Caution, with_properties
+from core.analyses.ecology.strata import LEFT_OUT, Caution, with_properties
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
 from core.base.errors import InputError, counted, listing, quote
@@ -49,7 +49,9 @@ def side_by_side(blocks: Iterable[Floats], size: int) -> Floats:
 
 def with_sets(samples: Dataset, params: EnvironmentParams) -> Dataset:
     """Keep the columns of both sets and the factors, at a depth that goes with neither set."""
-    sides, notes = _usable(samples, params, _wanted(samples, params))
+    wanted, remarks = _wanted(samples, params)
+    sides, notes = _usable(samples, params, wanted)
+    notes += remarks
     first, second = ([name for name, own in sides.items() if own == side] for side in Side)
     if not first:
         raise InputError(
@@ -86,16 +88,18 @@ def _named(samples: Dataset, names: Iterable[str | None]) -> list[str]:
     return [str(column_named(samples.metadata, n).name) for n in names if n and not says_none(n)]
 
 
-def _wanted(samples: Dataset, params: EnvironmentParams) -> dict[str, Side]:
+def _wanted(samples: Dataset, params: EnvironmentParams) -> tuple[dict[str, Side], list[str]]:
     """List the named columns, then the others: measurements against classes."""
     first, second = _named(samples, params.properties), _named(samples, params.against)
     if both := [name for name in first if name in second]:
         raise InputError(f"Both sets hold {listing(both)}. Keep each column in one of them.")
     wanted = dict.fromkeys(first, Side.PROPERTY) | dict.fromkeys(second, Side.AGAINST)
     if first and params.against:
-        return wanted
+        return wanted, []
     taken = [*wanted, *_named(samples, (*params.adjust, params.cohort))]
-    free = with_properties(samples, (), needed=not wanted).metadata
+    rest = replace(samples, metadata=samples.metadata.drop(columns=[*wanted]), notes=())
+    rest = with_properties(rest, (), needed=not wanted)
+    free = rest.metadata
     names = [str(name) for name in free if name not in taken and not is_technical(free[name])]
     measured = [name for name in names if is_measurement(free[name])]
     # A column that only combines others then comes after them, and is the one to be left out.
@@ -104,7 +108,7 @@ def _wanted(samples: Dataset, params: EnvironmentParams) -> dict[str, Side]:
         wanted |= dict.fromkeys(measured or classes, Side.PROPERTY)
     if not params.against:
         wanted |= {name: Side.AGAINST for name in classes if name not in wanted}
-    return wanted
+    return wanted, [note for note in rest.notes if LEFT_OUT in note]
 
 
 def _usable(
@@ -140,7 +144,7 @@ def _usable(
         if why and name in named:
             raise InputError(f"{quote(name)} {why}. Choose other columns.")
         if why:
-            notes.append(f"{quote(name)} is left out: it {why}.")
+            notes.append(f"{quote(name)} {LEFT_OUT} {why}.")
             continue
         kept = more
         if lone:

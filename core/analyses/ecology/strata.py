@@ -23,7 +23,7 @@ from core.study.design.words import factor_sentences
 from core.study.filters import drop_samples, most_abundant
 from core.study.groups import groups_of
 
-WHOLE = "All samples"
+WHOLE, LEFT_OUT = "All samples", "is left out: it"
 FEWEST_SAMPLES, FEWEST_SUBJECTS, FEWEST_TAXA, MOST_STRATA = 12, 5, 5, 20
 S = TypeVar("S", bound=StrataParams)
 
@@ -193,7 +193,9 @@ def with_named_factors(samples: Dataset, params: StrataParams) -> Dataset:
 def with_properties(samples: Dataset, names: tuple[str, ...], *, needed: bool) -> Dataset:
     """Keep the named columns, or all that describe the samples, less any of no use here."""
     metadata, subject = samples.metadata, samples.design.subject
-    if subject and (named.named_subject(subject) or not is_measurement(metadata[subject])):
+    if subject in metadata and (
+        named.named_subject(subject) or not is_measurement(metadata[subject])
+    ):
         metadata = metadata if names else metadata.drop(columns=subject)
     columns = [column_named(metadata, name) for name in names or metadata.columns]
     objections = {column.name: why for column in columns if (why := column_objection(column))}
@@ -212,7 +214,7 @@ def with_properties(samples: Dataset, names: tuple[str, ...], *, needed: bool) -
     kept = usable_columns(
         metadata, [str(column.name) for column in columns if column.name not in objections]
     )
-    notes = [f"{quote(name)} is left out: it {why}." for name, why in objections.items()]
+    notes = [f"{quote(name)} {LEFT_OUT} {why}." for name, why in objections.items()]
     if needed and kept.columns.empty:
         raise InputError(
             " ".join(
