@@ -97,7 +97,7 @@ def _prepared(params: AssemblyParams, samples: Dataset) -> Dataset:
     samples = at_even_depth(replace(samples, metadata=metadata), *groups)
     samples = samples.with_taxa(samples.prevalence > 0)
     samples = with_cautions(samples, partial(most_abundant, most=MOST_TAXA))
-    samples = drop_samples(samples, ~samples.values.any(axis=1), "with no taxon on the tree")
+    samples = drop_samples(samples, samples.values.sum(axis=1) == 0, "with no taxon on the tree")
     if (missing := int((samples.prevalence < samples.n_samples).sum())) < _FEWEST_TAXA:
         raise InputError(
             f"βNTI follows the taxa that two samples do not share, but only {missing:,} of the "

@@ -80,7 +80,7 @@ def plan_environment(study: Dataset, params: EnvironmentParams) -> Strata:
 
 def _prepared(params: EnvironmentParams, samples: Dataset) -> Dataset:
     samples = with_cautions(samples, partial(measurable, distance=params.distance))
-    samples = drop_samples(samples, ~samples.values.any(axis=1), "with no taxon on the tree")
+    samples = drop_samples(samples, samples.values.sum(axis=1) == 0, "with no taxon on the tree")
     if np.ptp(samples.shares(), axis=0).max() < 1e-12:
         raise InputError("All samples have the same composition. Choose a lower rank.")
     return with_sets(at_most(samples, MAX_SAMPLES), params)

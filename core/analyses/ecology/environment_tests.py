@@ -27,7 +27,7 @@ FRACTIONS = {
     "first": "properties alone",
     "second": "second set alone",
     "shared": "shared",
-    "others": "factors",
+    "others": "allowed for",
     "unexplained": "unexplained",
 }
 

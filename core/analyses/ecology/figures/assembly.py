@@ -1,5 +1,7 @@
 """Figures of the processes that assemble communities."""
 
+from typing import Any
+
 import plotly.graph_objects as go
 
 from core.analyses.ecology.assembly import NTI_LIMIT, PROCESSES, RAUP_CRICK_LIMIT, Assembly
@@ -31,13 +33,14 @@ def shares_figure(part: Assembly) -> go.Figure:
         for process, colour in _COLOURS.items()
         for own in [part.shares[part.shares["process"] == process]]
     ]
-    spare = max(0, 3 - part.shares["kind"].nunique()) / 2  # or a lone bar would fill the card
+    count = part.shares["kind"].nunique()
+    spare = max(0, 3 - count) / 2  # or a lone bar would fill the card
     return figure(
         bars,
         barmode="stack",
-        legend=_LEGEND | {"xref": "container"},
+        legend=_LEGEND,
         xaxis=axis("Share of the pairs of samples", tickformat=".0%", range=[0, 1]),
-        yaxis={"type": "category", "range": [len(bars[0]["y"]) - 0.5 + spare, -0.5 - spare]},
+        yaxis={"type": "category", "dtick": 1, "range": [count - 0.5 + spare, -0.5 - spare]},
     )
 
 
@@ -57,7 +60,7 @@ def pairs_figure(part: Assembly) -> go.Figure:
     ]
     style = {"type": "line", "line": {"dash": "dot", "color": INK, "width": 1}}
     x, y = NTI_LIMIT, RAUP_CRICK_LIMIT
-    lines = [
+    lines: list[dict[str, Any]] = [
         *({"x0": end, "x1": end, "y0": 0, "y1": 1, "yref": "paper"} for end in (-x, x)),
         *({"x0": -x, "x1": x, "y0": end, "y1": end} for end in (-y, y)),
     ]

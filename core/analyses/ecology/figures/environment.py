@@ -1,5 +1,6 @@
 """Figures of how communities follow their environment."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,10 @@ def _colouring(part: Environment) -> pd.Series | None:
     return min(classes, key=spread, default=None)
 
 
+def _marks(places: Floats, names: Iterable[object], **style: Any) -> dict[str, Any]:
+    return points(places[:, 0], places[:, 1], names, **style)
+
+
 def _labels(names: list[str], places: Floats, reach: float) -> list[dict[str, Any]]:
     """Write each name beyond its point, and move it outward until it covers no other."""
     boxes: list[tuple[Floats, Floats]] = []
@@ -64,11 +69,11 @@ def _labels(names: list[str], places: Floats, reach: float) -> list[dict[str, An
 def biplot_figure(part: Environment) -> go.Figure:
     """Draw the samples, an arrow for each measurement, and the centroid of each class."""
     scores, names, groups = part.plot.scores, part.columns.index, _colouring(part)
-    traces = [points(*scores.T, names, showlegend=False, marker={"color": ACCENT, "size": 8})]
+    traces = [_marks(scores, names, showlegend=False, marker={"color": ACCENT, "size": 8})]
     if groups is not None:
         traces = [
-            points(
-                *scores[groups == level].T,
+            _marks(
+                scores[groups == level],
                 names[groups == level],
                 name=plain(level),
                 marker={"color": colour, "size": 8, "opacity": 0.85},
@@ -76,7 +81,7 @@ def biplot_figure(part: Environment) -> go.Figure:
             for level, colour in class_colours(sorted(groups.unique())).items()
         ]
     reach, table = float(np.linalg.norm(scores, axis=1).max()), part.arrows
-    lengths = np.hypot(table["axis1"], table["axis2"])
+    lengths = (table["axis1"] ** 2 + table["axis2"] ** 2) ** 0.5
     table = table.loc[lengths.sort_values(ascending=False, kind="stable").index]
     measured, classes = (
         table[own].head(MOST_ARROWS) for own in (table["level"] == "", table["level"] != "")
@@ -87,8 +92,8 @@ def biplot_figure(part: Environment) -> go.Figure:
         [scores[part.columns[n] == level].mean(axis=0) for n, level in keys], (-1, 2)
     )
     marker = {"color": INK, "size": 11, "symbol": "x"}
-    traces.append(points(*centroids.T, map(": ".join, keys), showlegend=False, marker=marker))
-    traces.append(points(*tips.T, measured["property"], showlegend=False, marker={"opacity": 0}))
+    traces.append(_marks(centroids, map(": ".join, keys), showlegend=False, marker=marker))
+    traces.append(_marks(tips, measured["property"], showlegend=False, marker={"opacity": 0}))
     origin = {"ax": 0, "ay": 0, "axref": "x", "ayref": "y", "text": ""}
     style = {"arrowhead": 2, "arrowwidth": 1.3, "arrowcolor": INK}
     labels = _labels([*measured["property"], *keys[:, 1]], np.vstack([tips, centroids]), reach)
@@ -131,7 +136,7 @@ def correlations_figure(part: Environment) -> go.Figure:
         "customdata": q,
         "text": np.where(q <= LEVEL, "●", ""),
         "texttemplate": "%{text}",
-        "textfont": {"size": 11, "color": INK},
+        "textfont": {"size": 14, "color": INK},
         "hovertemplate": "%{y} and %{x}: ρ = %{z:.2f}, q = %{customdata:.2g}<extra></extra>",
         "colorscale": [[0, NEGATIVE], [0.5, "white"], [1, POSITIVE]],
         "zmin": -limit,

@@ -22,16 +22,16 @@ def intervals_card(part: Assembly) -> tuple[str, Any]:
     rows = [
         [kind, f"{own['pairs'].iloc[0]:,}"]
         + [
-            f"{share:.0%}" + f" ({100 * low:.0f}–{100 * high:.0f})" * bool(high > low)
+            f"{share:.0%}"
+            + f"\N{NO-BREAK SPACE}({100 * low:.0f}–{100 * high:.0f})" * bool(high > low)
             for share, low, high in own[["share", "low", "high"]].to_numpy()
         ]
         for kind, own in part.shares.groupby("kind", sort=False)
     ]
-    text = (
-        "The brackets hold rough 95% intervals, from leaving out each of "
-        f"{counted(part.shares['subjects'].iloc[0], 'subject')} or independent samples in turn."
-    )
-    if (repeats := int((part.pairs["kind"] == SAME_SUBJECT).sum())) > 0:
+    repeats = int((part.pairs["kind"] == SAME_SUBJECT).sum())
+    units = counted(part.shares["subjects"].iloc[0], "subject" if repeats else "sample")
+    text = f"The brackets hold rough 95% intervals, from leaving out each of the {units} in turn."
+    if repeats:
         text += f" Only the last row counts the {counted(repeats, 'pair')} from one subject."
     return text, pd.DataFrame(rows, columns=["Pairs", "Number", *map(str.capitalize, PROCESSES)])
 
@@ -40,7 +40,7 @@ def pairs_card(part: Assembly) -> tuple[str, Any]:
     nti = part.pairs["beta_nti"]
     text = (
         f"Each point is a pair of samples. βNTI is beyond ±{NTI_LIMIT} for "
-        f"{(nti.abs() > NTI_LIMIT).mean():.0%} of them, where chance alone gives about 5%."
+        f"{(nti.abs() > NTI_LIMIT).mean():.0%} of them, where chance alone gives about 5% on average."
     )
     if undefined := int(nti.isna().sum()):
         text += (
@@ -52,7 +52,7 @@ def pairs_card(part: Assembly) -> tuple[str, Any]:
 
 CARDS = (
     Card("Assembly processes", 360, shares_card),
-    Card("Shares and their intervals", 0, intervals_card, style="figures"),
+    Card("Shares and their intervals", 0, intervals_card),
     Card("βNTI and Raup–Crick", 420, pairs_card),
 )
 FILES = {"processes": "Shares", "pairs": "Pairs of samples"}

@@ -40,7 +40,7 @@ def tests_card(part: Environment) -> tuple[str, Any] | None:
     factors = f" and {listing(part.factors, 4)}" * bool(part.factors)
     return (
         f"Beyond the other properties{factors}, "
-        f"{(each['q_value'] <= LEVEL).sum()} of the {len(each)} can "
+        f"{(each['q_value'] <= LEVEL).sum() or 'none'} of the {len(each)} can "
         f"be shown to matter, at a false discovery rate of {LEVEL}. Two that rise and fall "
         "together can hide each other here, however much each explains alone.",
         formatted(pd.concat([part.dbrda.iloc[:1], each]).reset_index(), formats),
@@ -53,11 +53,11 @@ def variance_card(part: Environment) -> tuple[str, Any] | None:
     shares, p_values = part.variance["adjusted_r2"], part.variance["p_value"]
     first, second, shared, *_, rest = shares
     factors = [name for name in part.factors if name not in part.against]
-    after = f"After {listing(factors, 4)}, the" if factors else "The"
+    after = f"After the {shares.iloc[3]:.1%} of {listing(factors, 4)}, the" if factors else "The"
     text = (
-        f"{after} properties alone explain {first:.1%} of the variation ({_p(p_values.iloc[0])}), "
-        f"and {listing(part.against, 4)} alone {second:.1%} ({_p(p_values.iloc[1])}). They share "
-        f"{shared:.1%}, and {rest:.1%} is unexplained."
+        f"{after} properties alone explain {first:z.1%} of the variation ({_p(p_values.iloc[0])}), "
+        f"and {listing(part.against, 4)} alone {second:z.1%} ({_p(p_values.iloc[1])}). They share "
+        f"{shared:z.1%}, and {rest:.1%} is unexplained."
     )
     text += " Read a share below zero as none." * bool((shares.round(3) < 0).any())
     if part.has_repeats:
