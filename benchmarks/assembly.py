@@ -23,7 +23,7 @@ from core.base.params import Params
 from core.runtime.runner import run
 from tests.ecology.communities import assembled
 
-SAMPLES, TAXA = 40, 1500
+SAMPLES, TAXA = 24, 400
 RUNNING = {"cache": False, "cores": 1}
 
 
@@ -43,7 +43,7 @@ def picante(study: Dataset, shuffles: int) -> tuple[float, pd.DataFrame]:
 
 
 def main(shuffles: int) -> None:
-    study = assembled(0, np.linspace(0, 1, SAMPLES), taxa=TAXA, depths=20_000, migrants=200)
+    study = assembled(0, np.linspace(0, 1, SAMPLES), taxa=TAXA, depths=20_000, migrants=100)
     study = study.with_taxa(study.prevalence > 0).bare()
     warm_up()
     alone = Analysis("nti", lambda own, _, on: phylogenetic_turnover(own, shuffles, on), Params)

@@ -40,7 +40,7 @@ def pairs_card(part: Assembly) -> tuple[str, Any]:
     nti = part.pairs["beta_nti"]
     text = (
         f"Each point is a pair of samples. βNTI is beyond ±{NTI_LIMIT} for "
-        f"{(nti.abs() > NTI_LIMIT).mean():.0%} of them, where chance alone gives about 5% on average."
+        f"{(nti.abs() > NTI_LIMIT).mean():.0%} of them, where chance gives 5% on average."
     )
     if undefined := int(nti.isna().sum()):
         text += (
