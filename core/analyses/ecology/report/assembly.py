@@ -4,10 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from core.analyses.ecology.assembly import NTI_LIMIT, PROCESSES, SAME_SUBJECT, Assembly
+from core.analyses.ecology.assembly import NTI_LIMIT, SAME_SUBJECT, Assembly
 from core.analyses.ecology.figures import assembly as plots
 from core.analyses.ecology.report.card import Card
 from core.base.errors import counted
+
+_HEADERS = ("Variable", "Homogeneous", "Limitation", "Homogenising", "Drift")
 
 
 def shares_card(part: Assembly) -> tuple[str, Any]:
@@ -22,8 +24,7 @@ def intervals_card(part: Assembly) -> tuple[str, Any]:
     rows = [
         [kind, f"{own['pairs'].iloc[0]:,}"]
         + [
-            f"{share:.0%}"
-            + f"\N{NO-BREAK SPACE}({100 * low:.0f}–{100 * high:.0f})" * bool(high > low)
+            f"{share:.0%}" + f" ({100 * low:.0f}–{100 * high:.0f})" * bool(high > low)
             for share, low, high in own[["share", "low", "high"]].to_numpy()
         ]
         for kind, own in part.shares.groupby("kind", sort=False)
@@ -33,7 +34,7 @@ def intervals_card(part: Assembly) -> tuple[str, Any]:
     text = f"The brackets hold rough 95% intervals, from leaving out each of the {units} in turn."
     if repeats:
         text += f" Only the last row counts the {counted(repeats, 'pair')} from one subject."
-    return text, pd.DataFrame(rows, columns=["Pairs", "Number", *map(str.capitalize, PROCESSES)])
+    return text, pd.DataFrame(rows, columns=["Pairs", "Number", *_HEADERS])
 
 
 def pairs_card(part: Assembly) -> tuple[str, Any]:
@@ -52,7 +53,7 @@ def pairs_card(part: Assembly) -> tuple[str, Any]:
 
 CARDS = (
     Card("Assembly processes", 360, shares_card),
-    Card("Shares and their intervals", 0, intervals_card),
+    Card("Shares and their intervals", 0, intervals_card, style="figures"),
     Card("βNTI and Raup–Crick", 420, pairs_card),
 )
 FILES = {"processes": "Shares", "pairs": "Pairs of samples"}
