@@ -23,6 +23,23 @@ def from_version_1(state: dict[str, Any]) -> dict[str, Any]:
     return state | {"version": 2, "mappings": {UNPAIRED: mapping} if mapping else {}}
 
 
+def from_version_2(state: dict[str, Any]) -> dict[str, Any]:
+    """Version 2 always split the outcome of key taxa in two, by choices that it did not store."""
+    for part in (state, *state.get("undo", ()), *state.get("redo", ())):
+        slot = part.get("analyses", {}).get("select", {})
+        for run, form in (("pending", "pending_form"), ("finished", "form")):
+            if not slot.get(run):
+                continue
+            settings = slot[run]["settings"]
+            chosen = {f"select-{name}": settings.get(name) for name in ("case", "cut")}
+            for holder in filter(None, (slot.get(form), state if part is state else None)):
+                implied = {name: value for name, value in chosen.items() if value}
+                holder["controls"] = implied | holder.get("controls", {})
+            if not any(settings.get(name) for name in ("case", "cut", "within")):
+                settings["cut"] = "auto"
+    return state | {"version": 3}
+
+
 def _tell_the_design(analysis: str, settings: dict[str, Any]) -> None:
     if analysis in _NO_FACTORS:
         return

@@ -14,9 +14,9 @@ from core.base.dataset import NO_STUDY, Dataset
 from core.base.errors import InputError
 from core.base.params import Params
 from core.io.study import ReadParams, read_study
-from core.projects.migrations import from_version_1
+from core.projects.migrations import from_version_1, from_version_2
 
-FORMAT, VERSION = "taxaloom-project", 2
+FORMAT, VERSION = "taxaloom-project", 3
 STATE_FILE = "project.json"
 MAX_STATE_BYTES = 50 * 10**6
 
@@ -190,4 +190,5 @@ def _up_to_date(state: dict[str, Any]) -> dict[str, Any]:
         raise ValueError("not a project")
     if state["version"] > VERSION:
         raise InputError("A later TaxaLoom saved this project. Upgrade TaxaLoom to open it.")
-    return from_version_1(state) if state["version"] == 1 else state
+    state = from_version_1(state) if state["version"] == 1 else state
+    return from_version_2(state) if state["version"] == 2 else state

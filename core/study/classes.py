@@ -1,24 +1,16 @@
 """Split the samples into cases and controls, and say exactly how."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from core.base.arrays import Flags
-from core.base.dataset import Dataset
-from core.base.errors import InputError, counted, listing, quote
+from core.base.errors import InputError, quote
 from core.base.params import Params
-from core.numerics.two_groups import Comparison
 from core.study.conditions import as_text, column_named, is_measurement, samples_where
-from core.study.design.finding import with_design
-from core.study.design.settings import DesignParams
-from core.study.filters import drop_unusable
 from core.study.groups import likely_control
 
 CASE = "(case)"
-MIN_CLASS, MIN_SUBJECTS, MIN_PAIRED = 10, 4, 6
 
 
 class ClassParams(Params):
@@ -35,99 +27,6 @@ class ClassParams(Params):
     """A column, such as site, in each of whose groups the median is taken separately."""
 
 
-class OutcomeParams(DesignParams, ClassParams):
-    pass
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """Labelled samples.
-
-    Attributes:
-        dataset: The samples with a class, and their design. Their metadata is only `CASE` and
-            the factors, so that no other column affects a cache key.
-        names: What to call the controls and the cases.
-        column: The outcome's name.
-        remarks: Sentences on who was left out.
-    """
-
-    dataset: Dataset
-    names: tuple[str, str]
-    column: str
-    remarks: tuple[str, ...]
-
-    @property
-    def classes(self) -> pd.Series:
-        """Each sample's class by name."""
-        case = self.dataset.metadata[CASE]
-        return pd.Series(np.take(self.names, case.astype(int)), case.index, name=self.column)
-
-    @property
-    def description(self) -> str:
-        """The comparison in words, with counts."""
-        cases = int(self.dataset.metadata[CASE].sum())
-        compared = (
-            f"Compares {counted(cases, 'sample')} of {quote(self.names[1])} with "
-            f"{self.dataset.n_samples - cases:,} of {quote(self.names[0])}."
-        )
-        design, remarks = self.dataset.design, list(self.remarks)
-        if design.has_repeats:
-            by = f", by {quote(design.subject)}" * bool(design.subject)
-            remarks.append(f"The test treats them as {counted(design.n_subjects, 'subject')}{by}.")
-        if design.factors:
-            remarks.append(f"The test allows for {listing(design.factors, 12)}.")
-        return " ".join([compared, *remarks])
-
-    def check(self) -> None:
-        """Refuse classes that no test could tell apart."""
-        case, design = self.dataset.metadata[CASE].to_numpy(), self.dataset.design
-        if min(case.sum(), (~case).sum()) < MIN_CLASS:
-            raise InputError(
-                f"{self.description} Each class of {quote(self.column)} needs at least {MIN_CLASS} "
-                "samples: choose other classes, or loosen the filters."
-            )
-        controls, cases = (set(design.subjects[rows]) for rows in (~case, case))
-        apart = min(len(cases - controls), len(controls - cases))
-        if apart < MIN_SUBJECTS and len(cases & controls) < MIN_PAIRED:
-            raise InputError(
-                f"{self.description} {quote(self.names[1])} has {counted(len(cases), 'subject')} "
-                f"and {quote(self.names[0])} has {len(controls):,}, with {len(cases & controls):,} "
-                f"in both. A test needs {MIN_SUBJECTS} in each class alone, or {MIN_PAIRED} in "
-                "both: add subjects or, if the samples are independent, set the subject to “none”."
-            )
-        if (
-            Comparison(np.zeros((len(case), 1)), case, design.subjects, design.terms).information
-            < 1
-        ):
-            raise InputError(
-                f"{self.description} That leaves too little to test: the subjects are too few, or "
-                f"those columns give {quote(self.column)} away. Allow for fewer columns, or choose "
-                "another subject column."
-            )
-
-
-def label_samples(samples: Dataset, params: OutcomeParams) -> Outcome:
-    """Keep the samples of the two classes and find their design, or explain why not."""
-    column = column_named(samples.metadata, params.outcome)
-    case, control, names = two_classes(samples.metadata, column, params)
-    unusable = {
-        f"with no {quote(column.name)}": column.isna().to_numpy(),
-        "in neither class": ~(case | control),
-    }
-    samples, kept, remarks = drop_unusable(samples, unusable)
-    labels = pd.Series(case[kept], samples.metadata.index, name=CASE)
-
-    def checked(dataset: Dataset) -> Outcome:
-        metadata = dataset.metadata[list(dataset.design.factors)].assign(**{CASE: labels})
-        found = Outcome(
-            replace(dataset, metadata=metadata), names, str(column.name), tuple(remarks)
-        )
-        found.check()
-        return found
-
-    return checked(with_design(samples, params, checked(samples).classes, rank=params.rank))
-
-
 def two_classes(
     metadata: pd.DataFrame, column: pd.Series, params: ClassParams
 ) -> tuple[Flags, Flags, tuple[str, str]]:
@@ -136,12 +35,22 @@ def two_classes(
     return (_cut if is_cut else _classes)(metadata, column, params)
 
 
+def class_sizes(column: pd.Series) -> pd.Series:
+    """Count the samples of each class, in the classes' own order."""
+    return as_text(column.sort_values()).value_counts(sort=False)
+
+
+def with_sizes(sizes: pd.Series) -> str:
+    """Write “a” (12), “b” (30)."""
+    return ", ".join(f"{quote(name)} ({size:,})" for name, size in sizes.head(12).items())
+
+
 def _classes(
     metadata: pd.DataFrame, column: pd.Series, params: ClassParams
 ) -> tuple[Flags, Flags, tuple[str, str]]:
     text = as_text(column)
-    sizes = text[column.sort_values().index].value_counts(sort=False)
-    found = ", ".join(f"{quote(name)} ({size:,})" for name, size in sizes.head(12).items())
+    sizes = class_sizes(column)
+    found = with_sizes(sizes)
     if len(sizes) < 2:
         raise InputError(
             f"{quote(column.name)} has only {found or 'missing values'} among these samples, and "

@@ -50,7 +50,7 @@ def selection_sidebar_ui(results: TagChild) -> TagChild:
         *method_settings_forms(),
     )
     sidebar: list[TagChild] = [
-        outcome_controls(),
+        outcome_controls(with_reference=True),
         preset_control(),
         run_buttons(),
         design_link(),
@@ -64,7 +64,7 @@ def selection_sidebar_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> Callable[[], KeyTaxa | None]:
     """Return the latest result."""
-    outcome = outcome_form(outputs, workspace, "Key taxa need")
+    outcome = outcome_form(outputs, workspace, "Key taxa need", with_reference=True)
     methods, counts = method_form(), Settings(SelectParams, only=_REPEATS)
 
     def params() -> SelectParams:
@@ -83,7 +83,8 @@ def selection_sidebar_server(
         check=_check,
         empty=(
             "The taxa that mark your outcome will appear here",
-            "One ranked table, from a statistical test, machine learning and each class's network.",
+            "One ranked table from a statistical test, machine learning and each class's network, "
+            "with volcano and forest plots.",
         ),
     ).result
 

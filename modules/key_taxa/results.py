@@ -7,8 +7,10 @@ from htmltools import Tag, TagChild, tags
 from shiny import Inputs, Outputs, Session, module, reactive, render, ui
 
 from core.analyses import bundle_of
+from core.analyses.key_taxa import effect_report as effects
 from core.analyses.key_taxa import figures as plots
 from core.analyses.key_taxa import report as cards
+from core.analyses.key_taxa.effect_figures import FOREST_HEIGHT, VOLCANO_HEIGHT
 from core.analyses.key_taxa.group_networks import SHARED
 from core.analyses.key_taxa.result import KeyTaxa
 from core.analyses.key_taxa.rules import Thresholds
@@ -26,7 +28,7 @@ from modules.shared.results import (
 )
 from modules.shared.settings import Choice, at_thresholds, remember_tab
 from modules.shared.settings_form import controls
-from modules.shared.visibility import announce_result, once_there_is_a_result
+from modules.shared.visibility import announce_result, once_there_is_a_result, serve_flag, shown_if
 from modules.shared.workspace import present
 
 _FILES = {
@@ -34,7 +36,10 @@ _FILES = {
     **WHOLE_RESULT,
 }
 _COLUMNS = {
-    "log2 fold": "How much more abundant in the cases: 1 is twice as much, and −1 half.",
+    "log2 fold": "How much more abundant in the cases, or for each standard deviation of a "
+    "number: 1 is twice as much, and −1 half.",
+    "Differs in": "Prevalence is how often a key taxon occurs, and abundance how much of it there "
+    "is where it does.",
     "q-value": "The false discovery rate at which the taxon would be just supported.",
     "% of cases": "The share of the class's samples that hold the taxon.",
     "ML votes": "Out of 28: seven machine-learning voters on four normalisations.",
@@ -65,17 +70,28 @@ def selection_results_ui() -> Tag:
         ],
     )
     kinds = header_select("found_in", "Which edges")
+    contrast = shown_if("has_contrasts", header_select("contrast", "Which contrast"))
     contents: dict[str, TagChild] = {
         "Ranked table": [
             ranked,
             tags.div(
-                section_ui("abundance", "Abundance by class", 380),
+                section_ui("abundance", "Abundance", 380),
                 section_ui("neighbourhood", "Partners in each network", 380),
                 class_="pair",
             ),
             section_ui("approaches", "Overlap between approaches", 340),
             notes_card(),
         ],
+        "Effects": [
+            section_ui("volcano", "Volcano plot", VOLCANO_HEIGHT, controls=contrast),
+            section_ui("forest", "Forest plot", FOREST_HEIGHT),
+            section_ui(
+                "contrasts", "Contrasts", 0, download_link("contrasts.csv", "All contrasts (CSV)")
+            ),
+        ],
+        "Second opinions": section_ui(
+            "agreement", "Second opinions", 0, download_link("agreement.csv", "All verdicts (CSV)")
+        ),
         "Machine learning": [
             toolbar("keep_share", "ml_min_votes"),
             section_ui(
@@ -111,7 +127,7 @@ def selection_results_server(
     inputs: Inputs, outputs: Outputs, _session: Session, latest: Callable[[], KeyTaxa | None]
 ) -> None:
     announce_result(outputs, latest)
-    found_in = Choice("found_in")
+    found_in, contrast = Choice("found_in"), Choice("contrast")
     remember_tab(inputs)
 
     view, mistake = at_thresholds(latest, Thresholds)
@@ -123,6 +139,19 @@ def selection_results_server(
     @reactive.effect
     def _offer_edge_kinds() -> None:
         found_in.offer(plots.group_titles(present(latest())), SHARED)
+
+    @reactive.calc
+    def contrast_views() -> dict[str, list[str]]:
+        return effects.contrast_views(present(latest()))
+
+    @reactive.effect
+    def _offer_contrasts() -> None:
+        contrast.offer({name: name for name in contrast_views()})
+
+    def contrasts() -> list[str]:
+        return contrast_views().get(contrast() or "") or next(iter(contrast_views().values()))
+
+    serve_flag(outputs, "has_contrasts", lambda: len(contrast_views()) > 1)
 
     @render.text
     def summary() -> str:
@@ -147,7 +176,11 @@ def selection_results_server(
         row = rows[0] if rows and rows[0] < view().dataset.n_taxa else 0
         return view().dataset.taxa.index(view().taxa.index[row])
 
-    section_server("abundance", lambda: cards.abundance_section(view(), taxon()))
+    section_server("abundance", lambda: effects.abundance_section(view(), taxon()))
+    section_server("volcano", lambda: effects.volcano_section(view(), contrasts()))
+    section_server("forest", lambda: effects.forest_section(view(), contrasts()))
+    section_server("contrasts", lambda: effects.contrasts_section(view()), {}, "figures")
+    section_server("agreement", lambda: effects.agreement_section(view()), {}, "figures")
     section_server("neighbourhood", lambda: cards.neighbourhood_section(view(), taxon()))
     section_server("approaches", lambda: cards.approaches_section(view()))
     section_server("votes", lambda: cards.votes_section(view()))
@@ -155,5 +188,5 @@ def selection_results_server(
     section_server("edges", lambda: cards.edges_section(present(latest()), found_in() or SHARED))
     section_server("shifts", lambda: cards.shifts_section(view()), {}, "ticks")
     section_server("hubs", lambda: cards.hubs_section(view()), {}, "ticks")
-    names = [*_FILES, "votes.csv", "edges.csv", "strategies.csv"]
+    names = [*_FILES, "contrasts.csv", "agreement.csv", "votes.csv", "edges.csv", "strategies.csv"]
     serve_downloads(outputs, lambda: bundle_of(view()), names)

@@ -120,7 +120,7 @@ def prediction_ui() -> TagChild:
 def prediction_server(
     inputs: Inputs, outputs: Outputs, _session: Session, workspace: Workspace
 ) -> None:
-    outcome = outcome_form(outputs, workspace, "A prediction needs", any_kind=True)
+    outcome = outcome_form(outputs, workspace, "A prediction needs")
     group, within = Choice("group"), Choice("augment_within")
     metadata, ranks = Several("metadata"), Several("search_ranks")
     plain, models = (

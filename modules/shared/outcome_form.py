@@ -8,16 +8,17 @@ from htmltools import TagList
 from shiny import Outputs, reactive, ui
 
 from core.base.errors import InputError
-from core.study.classes import likely_cut
-from core.study.conditions import as_text, is_measurement
+from core.study.classes import class_sizes
+from core.study.conditions import is_measurement
 from core.study.groups import grouping_columns, likely_control
 from modules.shared.elements import term
 from modules.shared.settings import Choice, Setting
 from modules.shared.settings_form import number_input
 from modules.shared.visibility import serve_flag, shown_if, shown_when
-from modules.shared.workspace import Workspace, present
+from modules.shared.workspace import Workspace
 
 _CUTS = {
+    "": "no cut: keep the number",
     "median": "the median",
     "within": "the median within a group",
     "zero": "zero",
@@ -25,13 +26,16 @@ _CUTS = {
 }
 
 
-def outcome_controls() -> TagList:
+def outcome_controls(*, with_reference: bool = False) -> TagList:
+    meaning = "The class that each taxon's main effect is measured against."
+    reference = ui.input_select("reference", term("Reference class", meaning), [])
     return TagList(
         ui.input_select("outcome", term("Outcome", "The metadata column of interest."), []),
         shown_if(
             "is_classes",
             ui.input_select("case", "Cases", []),
             shown_when("input.case", ui.input_select("control", "Compared with", [])),
+            shown_when("!input.case", reference) if with_reference else None,
         ),
         shown_if(
             "is_number",
@@ -47,16 +51,17 @@ def outcome_form(
     workspace: Workspace,
     who_needs: str,
     *,
-    any_kind: bool = False,
+    with_reference: bool = False,
 ) -> Callable[[], dict[str, Any]]:
     """Serve `outcome_controls`, and return a reader of the `ClassParams` in them.
 
-    With `any_kind`, a number may stay a number, and more than two classes may stay apart.
+    With a reference, classes that all stay apart have one of them as their `control`.
     """
     outcome, case, control, cut, within = (
         Choice(name) for name in ("outcome", "case", "control", "cut", "within")
     )
 
+    reference = Choice("reference") if with_reference else None
     bound = Setting("value", 0)
 
     def metadata() -> pd.DataFrame:
@@ -69,7 +74,7 @@ def outcome_form(
         """Count each class of the outcome. A number has none."""
         if (values := column()) is None or is_measurement(values):
             return pd.Series(dtype=int)
-        return as_text(values.sort_values()).value_counts(sort=False)
+        return class_sizes(values)
 
     @reactive.effect(priority=4)
     def _offer_columns() -> None:
@@ -83,14 +88,14 @@ def outcome_form(
 
     @reactive.effect(priority=3)
     def _offer_classes() -> None:
-        values, uncut = column(), {"": "no cut: predict the number"} if any_kind else {}
-        is_cut = values is not None and is_measurement(values) and not any_kind
-        cut.offer(uncut | _CUTS, likely_cut(present(values)) if is_cut else None)
+        cut.offer(_CUTS)
         levels = {str(name): f"{name} ({size:,})" for name, size in sizes().items()}
-        if len(levels) < 2 or (any_kind and len(levels) > 2):
+        healthy = likely_control(list(levels) or [""])
+        if reference:
+            reference.offer({name: name for name in levels}, healthy)
+        if len(levels) != 2:
             case.offer({"": "Tell every class apart"} | levels)
             return
-        healthy = likely_control(list(levels))
         case.offer(levels, next(name for name in reversed(levels) if name != healthy))
 
     @reactive.effect(priority=2)
@@ -109,7 +114,8 @@ def outcome_form(
             raise InputError(f"{who_needs} an outcome. Add a metadata file on the Data page.")
         common = {"outcome": outcome()}
         if not is_measurement(chosen):
-            return common | {"case": case(), "control": control()}
+            against = reference if reference and not case() else control
+            return common | {"case": case(), "control": against()}
         if cut() == "within":
             return common | {"cut": "median", "within": within()}
         return common | {"cut": str(bound()) if cut() == "value" else cut()}

@@ -58,6 +58,7 @@ def test_outcomes_are_defined_and_refused_before_the_run(visit, saved, tables, c
     visit.shows("100 samples of “diseased” with 100 of “healthy”")
 
     page.select_option("#select-outcome", "age")
+    visit.shows("Compares 200 samples along “age”")
     page.select_option("#select-cut", "within")
     page.select_option("#select-within", "site")
     visit.shows("“age > its site median”")
@@ -67,6 +68,7 @@ def test_outcomes_are_defined_and_refused_before_the_run(visit, saved, tables, c
     expect(page.locator("#select-run")).to_be_disabled()
 
     page.select_option("#select-outcome", "site")
+    page.select_option("#select-case", f"{tag}west")
     page.select_option("#select-control", f"{tag}north")
     page.get_by_role("button", name="Advanced").click()
     page.fill("#select-permutations", "19")
@@ -82,4 +84,28 @@ def test_outcomes_are_defined_and_refused_before_the_run(visit, saved, tables, c
     visit.open("Networks by class")
     visit.shows("over 19 shuffles")
     expect(page.locator("#taxa-groups-figure")).to_contain_text(f"Only in {tag}north")
+    expect(page.locator("img.leak")).to_have_count(0)
+
+
+def test_three_classes_go_to_a_volcano_plot_and_second_opinions(visit, saved, tables, counts):
+    page, tag = visit.page, "<img src=x class=leak>"
+    metadata = tables["metadata"].assign(site=tag + tables["metadata"]["site"])
+    counts.loc[metadata["site"] == f"{tag}west", "Sim-E01"] *= 8
+    visit.load(*saved(counts=counts.add_prefix(tag), metadata=metadata))
+    visit.open("Key taxa")
+    page.select_option("#select-outcome", "site")
+    page.select_option("#select-reference", f"{tag}south")
+    visit.shows(f"Compares 3 classes: “{tag}south”")
+    page.click("#select-run")
+    visit.shows(f"{tag}west vs {tag}south", "#taxa-table")
+    expect(page.locator("#taxa-abundance-figure path.box")).to_have_count(3)
+    visit.open("Effects")
+    expect(page.locator("#taxa-volcano-figure .scatterlayer .point")).to_have_count(180)
+    expect(page.locator("#taxa-forest-figure .errorbar")).to_have_count(45)
+    page.select_option("#taxa-contrast", f"{tag}west vs {tag}north")
+    expect(page.locator("#taxa-volcano-figure .scatterlayer .point")).to_have_count(60)
+    expect(page.locator("#taxa-volcano-figure")).to_contain_text(f"Higher in {tag}west")
+    assert visit.download("All contrasts", "Contrasts").count(b"\n") == 181
+    visit.open("Second opinions")
+    visit.shows("3 of 3", "#taxa-agreement-rows")
     expect(page.locator("img.leak")).to_have_count(0)

@@ -37,7 +37,7 @@ def test_data_settings_and_results_survive_a_reload_and_travel_in_a_file(
     visit.shows("20 taxa remain")
     visit.open("Key taxa")
     page.select_option("#select-outcome", "site")
-    visit.shows("samples of “west”")
+    visit.shows("Compares 3 classes")
     page.select_option("#select-case", "north")
     visit.shows("samples of “north”")
     page.select_option("#select-control", "south")

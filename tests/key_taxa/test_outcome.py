@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from core.analyses.key_taxa.labelling import OutcomeParams, label_samples
 from core.base.errors import InputError
-from core.study.classes import CASE, OutcomeParams, label_samples
+from core.study.classes import CASE
 from tests.helpers import dataset_of
 
 
@@ -15,6 +16,10 @@ def metadata(tables):
         rare=np.where(number < 4, "yes", "no"),
         odd=np.where(number % 2, "yes", "no"),
         same="x",
+        stage=np.select([number < 4, number < 100], ["late", "early"], "none"),
+        ward=np.select([number < 80, number < 160], ["a", "b"], "c"),
+        cage=np.minimum(number // 10, 16),
+        is_c=number >= 160,
         patient_id=[f"P{n // 4}" for n in number],
     )
 
@@ -35,18 +40,38 @@ def label(counts, metadata, **settings):
             "site == 'west'",
             "site == 'north'",
         ),
-        ({"outcome": "site", "control": "west"}, "site != 'west'", "site == 'west'"),
-        ({"outcome": "scab"}, "scab > 0", "scab == 0"),
-        ({"outcome": "age"}, "age > age.median()", "age <= age.median()"),
+        ({"outcome": "site", "control": "west", "cut": "auto"}, "site != 'west'", "site == 'west'"),
+        ({"outcome": "scab", "cut": "auto"}, "scab > 0", "scab == 0"),
+        ({"outcome": "age", "cut": "auto"}, "age > age.median()", "age <= age.median()"),
         ({"outcome": "age", "cut": "60"}, "age > 60", "age <= 60"),
         ({"outcome": "age", "within": "site"}, "age > typical", "age <= typical"),
     ],
 )
 def test_ways_to_make_two_classes(counts, metadata, settings, cases, controls):
     metadata["typical"] = metadata.groupby("site")["age"].transform("median")
-    case = label(counts, metadata, **settings).dataset.metadata[CASE]
+    outcome = label(counts, metadata, **settings)
+    case = outcome.dataset.metadata[CASE]
+    assert outcome.kind == "two classes"
     assert case.index[case].tolist() == metadata.query(cases).index.tolist()
     assert case.index[~case].tolist() == metadata.query(controls).index.tolist()
+
+
+def test_classes_and_numbers_stay_whole_and_the_voters_get_two_sides(counts, metadata):
+    classes = label(counts, metadata, outcome="ward", control="b")
+    assert classes.description.startswith("Compares 3 classes: “b” (80), “a” (80), “c” (40).")
+    assert classes.split_note.endswith("120 samples of “a + c” with 80 of “b”.")
+    number = label(counts, metadata, outcome="scab")
+    assert number.description.startswith("Compares 200 samples along “scab”, from 0 to 79.")
+    assert number.split_note.endswith("79 samples of “scab > 0” with 121 of “scab ≤ 0”.")
+
+
+def test_a_batch_that_goes_with_the_outcome_is_allowed_for_however_weak(counts, metadata):
+    number = np.arange(200)
+    metadata = metadata[["sick"]].assign(
+        plate=(number % 2) ^ (number % 5 == 0), run=number // 2 % 2
+    )
+    assert list(label(counts, metadata, outcome="sick").dataset.design.factors) == ["plate"]
+    assert not label(counts, metadata, outcome="sick", adjust="none").dataset.design.factors
 
 
 def test_missing_labels_and_subjects_are_counted(counts, metadata):
@@ -63,7 +88,11 @@ def test_missing_labels_and_subjects_are_counted(counts, metadata):
     [
         ({"outcome": "same"}, r"has only “x” \(200\)"),
         ({"outcome": "rare"}, "4 samples of “yes” with 196 of “no”.*at least 10"),
-        ({"outcome": "site"}, r"3 classes: “north” \(\d+\)"),
+        ({"outcome": "stage"}, r"at least 10 samples, unlike “late” \(4\)"),
+        ({"outcome": "ward", "subject": "cage"}, "“c” has 1 subject and “a” has 8, with 0 in both"),
+        ({"outcome": "age", "subject": "sick"}, "2 subjects.*varies within 2 of them"),
+        ({"outcome": "ward", "adjust": "is_c"}, "too little to tell “c” from “a”"),
+        ({"outcome": "patient_id"}, "has 50 classes, and at most 20"),
         ({"outcome": "site", "case": "west", "control": "west,north"}, "among both"),
         ({"outcome": "site", "cut": "median"}, "needs a column of numbers"),
         ({"outcome": "age", "cut": "old"}, "zero, median or a number"),

@@ -226,7 +226,7 @@ def test_a_project_cut_short_is_refused(tmp_path_factory, share):
         ("files/", lambda content: content + b"1", "damaged"),
         ("project.json", lambda _: b"[" * 10**5, "damaged"),
         ("project.json", lambda c: c.replace(b'.csv": "', b'.csv": "../'), "damaged"),
-        ("project.json", lambda c: json.dumps(json.loads(c) | {"version": 3}), "Upgrade TaxaLoom"),
+        ("project.json", lambda c: json.dumps(json.loads(c) | {"version": 99}), "Upgrade TaxaLoom"),
         ("files/", lambda _: bytes(3 * 10**6), "unpacks to more than the limit"),
     ],
 )
@@ -254,3 +254,16 @@ def test_version_1_settings_move_to_the_study_design():
     assert (state.controls["design-adjust"], state.controls["design-subject"]) == (["age"], "id")
     assert [*state.mappings.values()] == [old["mapping"]]
     assert State.parsed(state.model_dump_json().encode()) == state
+
+
+def test_an_earlier_search_for_key_taxa_still_has_two_classes():
+    with zipfile.ZipFile(STORED / "project.zip") as stored:
+        old = json.loads(stored.read("project.json"))
+    old["analyses"]["select"]["finished"]["settings"]["outcome"] = "age"
+    state = State.parsed(json.dumps(old).encode())
+    assert state.slot("select").finished.settings["cut"] == "auto"
+
+    old = state.model_dump(mode="json") | {"version": 2}
+    old["analyses"]["select"]["finished"]["settings"]["cut"] = "median"
+    state = State.parsed(json.dumps(old).encode())
+    assert state.controls["select-cut"] == state.slot("select").finished.settings["cut"] == "median"

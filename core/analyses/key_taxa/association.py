@@ -1,69 +1,60 @@
-"""Test each taxon for a difference between the classes."""
+"""Test each taxon for a link with the outcome."""
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
+from core.analyses.key_taxa.outcome import class_codes, tested_terms
 from core.base.analysis import Analysis, Context
 from core.base.arrays import Flags, Floats
 from core.base.dataset import Dataset
 from core.base.params import Params
+from core.numerics.comparison import Comparison
 from core.numerics.false_discovery import q_values
-from core.numerics.two_groups import Comparison
-from core.study.classes import CASE
+from core.numerics.fold_change import summed_scores
+from core.numerics.linear_models import group_means
 
 _REFERENCE_SHARE, _BLOOM = 0.8, 0.25
 
 
 def _associate(dataset: Dataset, _params: Params, context: Context) -> pd.DataFrame:
     context.progress(0.1, "Shuffling labels")
-    case, shares = dataset.metadata[CASE].to_numpy(), dataset.shares()
-    table = compare_classes(dataset, case, context.rng)
-    p_values = table["p_value"].to_numpy()
-    # Each discovery lowers the bar for the next, and a bloom is one for certain.
-    is_other = np.abs(shares[case].mean(axis=0) - shares[~case].mean(axis=0)) < _BLOOM
-    found = q_values(p_values)
-    found[is_other] = q_values(p_values[is_other])
-    return table.assign(q_value=found)
+    table = compare_classes(dataset, tested_terms(dataset), context.rng)
+    return table.assign(q_value=taxon_q_values(table["p_value"].to_numpy(), dataset))
 
 
 ASSOCIATION = Analysis("association", _associate, Params)
 
 
-def compare_classes(dataset: Dataset, case: Flags, rng: np.random.Generator) -> pd.DataFrame:
-    """Return each taxon's `effect` (log2 of cases over controls) and `p_value`, by the design."""
+def compare_classes(
+    dataset: Dataset, outcome: Flags | Floats, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Return each taxon's `p_value` by the design, for a flag, a number or samples × terms."""
+    comparison = Comparison(outcome, dataset.design.subjects, dataset.design.terms)
+    if not comparison.information:
+        return pd.DataFrame({"p_value": 1.0}, dataset.taxonomy.index)
+    scores = summed_scores(scaled_abundance(dataset, comparison))
+    return pd.DataFrame({"p_value": comparison.p_values(scores, rng)}, dataset.taxonomy.index)
 
-    def compare(values: Floats) -> Comparison:
-        return Comparison(values, case, dataset.design.subjects, dataset.design.terms)
 
-    def normalise(values: Floats) -> Floats:
+def taxon_q_values(p_values: Floats, dataset: Dataset) -> Floats:
+    """Correct the p-values of taxa, or of contrasts × taxa, all together."""
+    # Each discovery lowers the bar for the next, and a bloom is one for certain.
+    is_other = np.ptp(group_means(dataset.shares(), class_codes(dataset)), axis=0) < _BLOOM
+    found = q_values(p_values.ravel()).reshape(p_values.shape)
+    others = p_values[..., is_other]
+    found[..., is_other] = q_values(others.ravel()).reshape(others.shape)
+    return found
+
+
+def scaled_abundance(dataset: Dataset, comparison: Comparison) -> Floats:
+    """Divide each sample by its size, as the taxa that go least with the outcome give it."""
+
+    def scaled(values: Floats) -> Floats:
         # The taxa that differ most would drag the sizes along, and so make the others differ.
-        scores = _scores(values / _sizes(values))
-        shift = np.abs(compare(scores).differences()) / (scores.std(axis=0) + 1e-12)
+        shift = np.square(comparison.z_scores(summed_scores(values / _sizes(values)))).sum(axis=0)
         return values / _sizes(values[:, shift <= np.quantile(shift, _REFERENCE_SHARE)], values)
 
-    if not compare(np.zeros((len(case), 1))).information:
-        return pd.DataFrame({"effect": 0.0, "p_value": 1.0}, dataset.taxonomy.index)
-    abundance = dataset.transformed(normalise)
-    scores = _scores(abundance)
-    comparison = compare(scores)
-    effects = comparison.differences() * _log2_per_score(abundance, scores)
-    return pd.DataFrame(
-        {"effect": effects, "p_value": comparison.p_values(rng)}, dataset.taxonomy.index
-    )
-
-
-def _log2_per_score(abundance: Floats, scores: Floats) -> Floats:
-    """Put the tested difference on the scale of folds, by a slope that outliers cannot swing.
-
-    An effect then has its test's sign. For log-normal values it is the difference in mean logs.
-    """
-    floor = abundance.min(axis=0, where=abundance > 0, initial=abundance.max()) / 2
-    logs = np.log2(np.maximum(abundance, floor))
-    weights = np.exp(-np.square(scores / (scores.std(axis=0) + 1e-12)) / 4)
-    centred = scores - np.average(scores, axis=0, weights=weights)
-    slopes = (weights * centred * logs).sum(axis=0) / ((weights * centred**2).sum(axis=0) + 1e-12)
-    return np.abs(slopes)
+    return dataset.transformed(scaled)
 
 
 def _sizes(reference: Floats, whole: Floats | None = None) -> Floats:
@@ -76,13 +67,3 @@ def _sizes(reference: Floats, whole: Floats | None = None) -> Floats:
     log_shares = np.log(pd.DataFrame(reference / totals[:, None]).where(reference > 0))
     ratios = pd.DataFrame(log_shares - log_shares.mean(axis=0)).median(axis=1).fillna(0)
     return (totals * np.exp(ratios.to_numpy()))[:, None]
-
-
-def _scores(abundance: Floats) -> Floats:
-    """Add normal scores among all samples to those among the samples that hold the taxon.
-
-    The first notice presence. The second keep a rare taxon's change from drowning in its zeros.
-    """
-    frame = pd.DataFrame(abundance)
-    parts = (frame, frame.where(frame > 0))
-    return np.sum([np.nan_to_num(ndtri((p.rank() - 0.5) / p.count())) for p in parts], axis=0)

@@ -15,7 +15,6 @@ from core.reporting.network_figure import legend_traces, scene_traces, viewport
 from core.reporting.overlap import upset_figure
 from core.reporting.scene import MAX_DRAWN_EDGES, Scene, sized_nodes
 from core.reporting.theme import ACCENT, GRID, INK, PALETTE, figure, plain
-from core.study.classes import CASE
 
 COLOURS = {"control": PALETTE[0], "case": PALETTE[1], SHARED: PALETTE[8]}
 APPROACHES = {
@@ -148,35 +147,6 @@ def _scene(result: KeyTaxa, pairs: pd.DataFrame, classes: Sequence[str], kinds: 
     )
     edges = drawn[["source", "target"]].assign(colour=drawn["found_in"].map(COLOURS), line=styles)
     return Scene(nodes, edges, COLOURS, lines, "degree", len(pairs) - len(drawn))
-
-
-def abundance_figure(result: KeyTaxa, taxon: int) -> go.Figure:
-    """Draw one taxon's share of each sample, by class. Absences sit on a line of their own."""
-    dataset = result.dataset
-    percent = 100 * dataset.with_taxa(np.array([taxon])).shares()[:, 0]
-    floor = percent.min(where=percent > 0, initial=100) / 3
-    case, samples = dataset.metadata[CASE].to_numpy(), np.array([plain(s) for s in dataset.samples])
-    traces = [
-        {"type": "box", "name": plain(name), "y": np.maximum(percent[rows], floor)}
-        | {"marker": {"color": COLOURS[kind], "size": 4}, "line": {"width": 1.5}}
-        | {
-            "boxpoints": "all",
-            "pointpos": 0,
-            "jitter": 0.7,
-            "hovertext": samples[rows],
-            "hoverinfo": "text",
-        }
-        for kind, name, rows in zip(CLASSES, result.outcome.names, (~case, case), strict=True)
-    ]
-    ticks = {t: f"{t:g}" for p in range(-8, 3) for t in (10.0**p, 3 * 10.0**p) if t > 2 * floor}
-    ticks |= {floor: "absent"} if (percent == 0).any() else {}
-    return figure(
-        traces,
-        showlegend=False,
-        xaxis={"type": "category"},
-        yaxis={"type": "log", "title": {"text": "Share of the sample (%)"}}
-        | {"tickvals": list(ticks), "ticktext": list(ticks.values())},
-    )
 
 
 def neighbourhood_figure(result: KeyTaxa, taxon: int) -> go.Figure:

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from core.analyses.key_taxa.association import ASSOCIATION
+from core.analyses.key_taxa.differential import Differential
+from core.analyses.key_taxa.effects import EFFECTS
 from core.analyses.key_taxa.group_networks import (
     DIFFERENCE,
     DifferenceParams,
@@ -12,6 +14,7 @@ from core.analyses.key_taxa.group_networks import (
     compare,
     shared_methods,
 )
+from core.analyses.key_taxa.outcome import Outcome, class_codes
 from core.analyses.key_taxa.plan import (
     DIFFERENCE_TASK,
     STABILITY_TASK,
@@ -22,6 +25,7 @@ from core.analyses.key_taxa.plan import (
 )
 from core.analyses.key_taxa.result import KeyTaxa
 from core.analyses.key_taxa.rules import Approaches, Support, Thresholds
+from core.analyses.key_taxa.second_opinions import SECOND_OPINIONS
 from core.analyses.key_taxa.voters import RANKINGS, VoterParams
 from core.analyses.networks import Consensus, Plan
 from core.base.analysis import Analysis, Context, run_as_task
@@ -29,14 +33,13 @@ from core.base.arrays import Flags
 from core.base.dataset import Dataset
 from core.base.params import Params
 from core.numerics.topology import CENTRALITIES
-from core.study.classes import CASE
 
 _RESAMPLED_SHARE = 0.8
 
 
 def _select(study: Dataset, params: SelectParams, context: Context) -> KeyTaxa:
     outcome, plan = plan_selection(study, params)
-    association = run_as_task(context, TEST_TASK, ASSOCIATION, outcome.dataset, Params())
+    differential = _differential(outcome, context.task(TEST_TASK))
     approaches, networks = _approaches(plan, params, context)
     difference = None
     if params.permutations:
@@ -54,7 +57,7 @@ def _select(study: Dataset, params: SelectParams, context: Context) -> KeyTaxa:
     return KeyTaxa(
         outcome,
         params,
-        association,
+        differential,
         approaches,
         groups,
         difference,
@@ -65,6 +68,18 @@ def _select(study: Dataset, params: SelectParams, context: Context) -> KeyTaxa:
 
 
 SELECT = Analysis("key taxa", _select, SelectParams, cached=False)
+
+
+def _differential(outcome: Outcome, context: Context) -> Differential:
+    context.progress(0.02, "Starting")
+    found = Differential(
+        outcome,
+        context.run(ASSOCIATION, outcome.dataset, Params()),
+        context.run(EFFECTS, outcome.dataset, Params()),
+        context.run(SECOND_OPINIONS, outcome.dataset, Params()),
+    )
+    context.progress(1, "Done")
+    return found
 
 
 def _approaches(
@@ -102,9 +117,10 @@ def _resample(
 
 
 def _some_subjects(dataset: Dataset, rng: np.random.Generator) -> Flags:
-    """Draw whole subjects, in the same share from the cases, the controls and those in both."""
-    case, subjects = dataset.metadata[CASE].to_numpy(), dataset.design.subjects
-    kinds = np.isin(subjects, subjects[case]) + 2 * np.isin(subjects, subjects[~case])
+    """Draw whole subjects, in the same share from each class and each mix of classes."""
+    codes, subjects = class_codes(dataset), dataset.design.subjects
+    levels = enumerate(np.unique(codes)[::-1])
+    kinds = np.sum([np.isin(subjects, subjects[codes == c]) * 2**bit for bit, c in levels], axis=0)
     strata = [np.unique(subjects[kinds == kind]) for kind in np.unique(kinds)]
     drawn = [rng.choice(ids, round(_RESAMPLED_SHARE * len(ids)), replace=False) for ids in strata]
     return np.isin(subjects, np.concatenate(drawn))

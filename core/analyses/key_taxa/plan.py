@@ -6,10 +6,11 @@ import numpy as np
 from pydantic import Field
 
 from core.analyses.key_taxa.group_networks import NETWORK_TASKS
+from core.analyses.key_taxa.labelling import OutcomeParams, label_samples
+from core.analyses.key_taxa.outcome import CLASS, NUMBER, Outcome
 from core.analyses.networks import AdjustedParams, Plan, plan_network
 from core.base.dataset import Dataset
 from core.base.design import Design
-from core.study.classes import Outcome, OutcomeParams, label_samples
 from core.study.design.depth import at_even_steady_depth
 from core.study.design.finding import distinct_samples
 from core.study.filters import filter_taxa
@@ -43,12 +44,18 @@ def plan_selection(dataset: Dataset, params: SelectParams) -> tuple[Outcome, Pla
     plan = plan_network(filter_taxa(outcome.dataset, params.min_prevalence), params)
     outcome = replace(outcome, dataset=plan.dataset)
     outcome.check()
-    outcome = replace(outcome, dataset=at_even_steady_depth(plan.dataset, outcome.classes))
+    outcome = replace(outcome, dataset=at_even_steady_depth(plan.dataset, outcome.tested))
     if params.finds_design():
-        return outcome, replace(plan, dataset=outcome.dataset)
+        return outcome, _on(plan, outcome.dataset)
     found, table = plan.dataset.design, plan.dataset if is_published else outcome.dataset
     told = Design(
         found.subjects if params.subject else np.arange(table.n_samples),
         found.factors if params.adjust or params.cohort else {},
     )
-    return outcome, replace(plan, dataset=replace(table, found_design=told))
+    return outcome, _on(plan, replace(table, found_design=told))
+
+
+def _on(plan: Plan, dataset: Dataset) -> Plan:
+    """The voters and networks know only cases and controls."""
+    metadata = dataset.metadata.drop(columns=[CLASS, NUMBER], errors="ignore")
+    return replace(plan, dataset=replace(dataset, metadata=metadata))

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from core.analyses.key_taxa import figures as plots
+from core.analyses.key_taxa.effect_report import effect_sections, intervals, methods_sentences
 from core.analyses.key_taxa.group_networks import CLASSES, SHARED
 from core.analyses.key_taxa.result import KeyTaxa
 from core.analyses.networks import (
@@ -31,12 +32,15 @@ def selection_bundle(result: KeyTaxa) -> Bundle:
         title="Key taxa",
         data_files={
             "taxa.csv": lambda: csv_bytes(result.taxa),
+            "contrasts.csv": lambda: csv_bytes(result.contrasts),
+            "agreement.csv": lambda: csv_bytes(result.agreement),
             "votes.csv": lambda: csv_bytes(result.votes),
             "strategies.csv": lambda: csv_bytes(result.strategies),
             "edges.csv": lambda: csv_bytes(result.edges),
         },
         sections=lambda: [
             Section("Key taxa", result.summary, table=taxa_table(result).head(shown)),
+            *effect_sections(result),
             approaches_section(result),
             votes_section(result),
             groups_section(result),
@@ -70,15 +74,20 @@ def selection_bundle(result: KeyTaxa) -> Bundle:
 def taxa_table(result: KeyTaxa) -> pd.DataFrame:
     """Return the taxa in order, rounded and titled for reading."""
     taxa = result.taxa
+    is_number = result.outcome.kind == "number"
+    controls, cases = result.outcome.names if is_number else ("controls", "cases")
     chosen = taxa[list(_SHORT_NAMES)].to_numpy()
     table = {
         "Taxon": taxa["label"],
         "Key": taxa["key"].map({1: "✓", 0: ""}),
+        **({"Contrast": taxa["contrast"]} if result.outcome.kind == "classes" else {}),
         "Higher in": taxa["higher_in"],
         "log2 fold": taxa["effect"].round(2),
+        "95% interval": pd.Series(intervals(taxa), taxa.index),
         "q-value": taxa["q_value"].map(lambda q: float(f"{q:.2g}")),
-        "% of cases": (100 * taxa["prevalence_case"]).round().astype(int),
-        "% of controls": (100 * taxa["prevalence_control"]).round().astype(int),
+        "Differs in": taxa["differs_in"],
+        f"% of {cases}": (100 * taxa["prevalence_case"]).round().astype(int),
+        f"% of {controls}": (100 * taxa["prevalence_control"]).round().astype(int),
         "ML votes": taxa["ml_votes"],
         "Chosen by": [
             ", ".join(n for n, c in zip(_SHORT_NAMES.values(), row, strict=True) if c)
@@ -89,16 +98,6 @@ def taxa_table(result: KeyTaxa) -> pd.DataFrame:
     if result.resampled:
         table["% of resamples"] = (100 * taxa["stability"]).round().astype(int)
     return pd.DataFrame(table).reset_index(drop=True)
-
-
-def abundance_section(result: KeyTaxa, taxon: int) -> Section:
-    row = result.taxa.loc[result.dataset.taxa[taxon]].to_dict()
-    support = "" if row["supported"] else ", which could be chance"
-    text = (
-        f"{row['label']} is about {2 ** abs(row['effect']):.1f} times as abundant in "
-        f"{quote(row['higher_in'])}{support} (q = {row['q_value']:.2g})."
-    )
-    return Section("Abundance by class", text, plots.abundance_figure(result, taxon))
 
 
 def neighbourhood_section(result: KeyTaxa, taxon: int) -> Section:
@@ -134,14 +133,15 @@ def votes_section(result: KeyTaxa) -> Section:
     text = (
         f"{taxa_count(len(passed))} got {result.thresholds.ml_min_votes} or more of the 7 votes on "
         f"all four normalisations{': ' * bool(len(passed))}{listing(passed['label'])}. "
-        "The most voted are shown, with their votes out of 28."
-    )
+        f"The most voted are shown, with their votes out of 28. {result.outcome.split_note}"
+    ).strip()
     return Section("Machine-learning votes", text, plots.votes_figure(result))
 
 
 def groups_section(result: KeyTaxa) -> Section:
     figure = None if result.groups.pairs.empty else plots.groups_figure(result)
-    return Section("Networks by class", result.network_summary, figure)
+    text = f"{result.outcome.split_note} {result.network_summary}".strip()
+    return Section("Networks by class", text, figure)
 
 
 def edges_section(result: KeyTaxa, found_in: str = SHARED) -> Section:
@@ -201,8 +201,8 @@ def selection_text(result: KeyTaxa) -> str:
         table_sentence(result.outcome.dataset, params),
         prevalence_sentence(result.dataset, params),
         result.outcome.description.replace("Compares", "We compared").replace("Leaves", "We left"),
-        "Each taxon's normal scores were compared by a permutation test, with the false discovery "
-        "rate of Benjamini and Hochberg (1995, J. R. Stat. Soc. B 57:289).",
+        *methods_sentences(result),
+        result.outcome.split_note,
         f"Following {CONSENSUS_PAPER}, seven selectors each kept the top "
         f"{limits.keep_share:.0%} of "
         f"taxa on four normalisations, and a taxon needed {limits.ml_min_votes} votes on all four.",

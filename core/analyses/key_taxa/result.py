@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.analyses.key_taxa.differential import Differential
 from core.analyses.key_taxa.group_networks import CLASSES, SHARED, Difference, GroupNetworks
+from core.analyses.key_taxa.outcome import Outcome
 from core.analyses.key_taxa.plan import SelectParams
 from core.analyses.key_taxa.rules import Approaches, Support, Thresholds
 from core.analyses.key_taxa.voters import NORMALISATIONS, VOTERS
@@ -17,7 +19,6 @@ from core.base.errors import counted, listing, quote, taxa_count
 from core.base.params import with_keywords_of
 from core.base.result import Result
 from core.numerics.topology import CENTRALITIES
-from core.study.classes import CASE, Outcome
 
 _LEVEL = 0.05
 
@@ -27,14 +28,14 @@ class KeyTaxa(Result):
     """Which taxa mark an outcome.
 
     Attributes:
-        association: Each taxon's effect, p-value and q-value.
+        differential: The statistical evidence, which `taxa`, `contrasts` and `agreement` lay out.
         difference: The test of whether the networks differ, if it was asked for.
         resampled: The evidence for "key" in each resample, if any were asked for.
     """
 
     outcome: Outcome
     params: SelectParams
-    association: pd.DataFrame
+    differential: Differential
     approaches: Approaches
     groups: GroupNetworks
     difference: Difference | None
@@ -63,10 +64,9 @@ class KeyTaxa(Result):
     def taxa(self) -> pd.DataFrame:
         """One row per taxon, the key taxa first."""
         dataset, thresholds, approaches = self.dataset, self.thresholds, self.approaches
-        case, index = dataset.metadata[CASE].to_numpy(), dataset.taxonomy.index
+        tested, index = self.differential.by_taxon(thresholds.fdr), dataset.taxonomy.index
         choices = approaches.choices(thresholds).set_axis(index).astype(int)
-        supported = Support(self.association["q_value"].to_numpy()).key(thresholds)
-        effect = self.association["effect"]
+        supported = Support(tested["q_value"].to_numpy()).key(thresholds)
         table = pd.DataFrame(
             {
                 "label": dataset.labels,
@@ -75,10 +75,7 @@ class KeyTaxa(Result):
                 "ml_votes": approaches.totals(thresholds).sum(axis=0),
                 **{name: choices[name] for name in choices.columns},
                 "score": approaches.prediction_score(thresholds, self._degree_shift()),
-                "higher_in": np.where(effect > 0, *self.outcome.names[::-1]),
-                **{name: self.association[name] for name in self.association.columns},
-                "prevalence_control": (dataset.values[~case] > 0).mean(axis=0),
-                "prevalence_case": (dataset.values[case] > 0).mean(axis=0),
+                **{name: tested[name] for name in tested.columns},
             },
             index=index,
         )
@@ -90,6 +87,18 @@ class KeyTaxa(Result):
         )
         by_name = index.argsort().argsort()
         return table.join(dataset.taxonomy).iloc[np.lexsort((by_name, *order, -table["key"]))]
+
+    @cached_property
+    def contrasts(self) -> pd.DataFrame:
+        """One row per taxon and contrast, the clearest first."""
+        table = self.differential.contrasts(self.thresholds.fdr)
+        return table.sort_values(["supported", "p_value", "label"], ascending=[False, True, True])
+
+    @cached_property
+    def agreement(self) -> pd.DataFrame:
+        """The test's, LinDA's and ANCOM-BC's verdicts on each taxon and contrast."""
+        table = self.differential.agreement(self.thresholds.fdr)
+        return table.sort_values(["methods", "p_value", "label"], ascending=[False, True, True])
 
     @property
     def votes(self) -> pd.DataFrame:
@@ -139,7 +148,7 @@ class KeyTaxa(Result):
             *self.dataset.notes,
             *self.dataset.design.sentences,
             *by_class,
-            self.outcome.description,
+            *filter(None, (self.outcome.split_note, self.outcome.description)),
         ]
 
     @property
@@ -154,17 +163,21 @@ class KeyTaxa(Result):
                 f"statistical support at a false discovery rate of {rate}."
             )
         if not supported:
+            is_number = self.outcome.kind == "number"
+            link = (
+                f"goes with {quote(self.outcome.column)}"
+                if is_number
+                else "differs between the classes"
+            )
             return (
-                f"No key taxon: none of the {total} differs between the classes by more than "
+                f"No key taxon: none of the {total} {link} by more than "
                 f"chance, at a false discovery rate of {rate}. The voters and networks always "
                 "choose some taxa, so their choices here are no evidence."
             )
-        controls, cases = map(quote, self.outcome.names)
-        raised = int((key["effect"] > 0).sum())
         return (
             f"{supported:,} of the {total} {'marks' if supported == 1 else 'mark'} the outcome, "
-            f"at a false discovery rate of {rate}: {raised:,} higher in {cases} and "
-            f"{supported - raised:,} in {controls}. The clearest: {listing(key['label'][:3])}."
+            f"at a false discovery rate of {rate}: {self._directions(key)}. "
+            f"The clearest: {listing(key['label'][:3])}."
         )
 
     @property
@@ -196,6 +209,15 @@ class KeyTaxa(Result):
             f"penalties they have {test.observed:.0%} of their edges in common, against "
             f"{test.shuffled.mean():.0%} over {len(test.shuffled)} shuffles of the labels."
         )
+
+    def _directions(self, key: pd.DataFrame) -> str:
+        raised, lowered = (key["effect"] > 0).sum(), (key["effect"] <= 0).sum()
+        first, second, *others = map(quote, self.outcome.levels)
+        if self.outcome.kind == "number":
+            return f"{raised:,} rising with {quote(self.outcome.column)} and {lowered:,} falling"
+        if others:
+            return f"{raised:,} higher in another class than in {first}, and {lowered:,} lower"
+        return f"{raised:,} higher in {second} and {lowered:,} in {first}"
 
     def _degree_shift(self) -> Floats:
         """The change in SPRING's degree or, without SPRING, in the consensus's."""
