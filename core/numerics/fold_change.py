@@ -55,7 +55,8 @@ def fold_changes(
 
     A fold is undone by scaling down the samples that it raised. What then falls under one read is
     seen only by chance, as it would have been, so zeros do not shrink the estimate. An end is
-    infinite if no fold is too large, as for a taxon that one class lacks.
+    infinite if no fold is too large, as for a taxon that one class lacks. If the fold may also be
+    none, the test says nothing of its size, and the estimate is the slope of the plain logs.
     """
     chances, ordered = rng.random((len(outcome), 1)), np.sort(outcome)
     anchor = min(_ANCHOR, len(outcome) // 10)
@@ -75,8 +76,18 @@ def fold_changes(
     estimate, low, high = (
         _crossing(z_scores, observed, target, step) for target in (0, critical, -critical)
     )
-    estimate = estimate.clip(-_FURTHEST, _FURTHEST)
+    near, far = np.where(observed > 0, [low, high], [-high, -low])
+    is_loose = np.isinf(estimate) | (np.isinf(far) & (near <= 0))
+    plain = np.abs(comparison.slopes(_floored_logs(abundance))[0])
+    estimate = np.where(
+        is_loose, np.sign(observed) * np.fmax(plain, near.clip(max=_FURTHEST)), estimate
+    )
     return np.column_stack([estimate, np.minimum(low, estimate), np.maximum(high, estimate)])
+
+
+def _floored_logs(abundance: Floats) -> Floats:
+    floor = abundance.min(axis=0, where=abundance > 0, initial=max(abundance.max(), 1)) / 2
+    return np.log2(np.maximum(abundance, floor))
 
 
 def _crossing(

@@ -36,8 +36,8 @@ _FILES = {
     **WHOLE_RESULT,
 }
 _COLUMNS = {
-    "log2 fold": "How much more abundant in the cases, or for each standard deviation of a "
-    "number: 1 is twice as much, and −1 half.",
+    "log2 fold": "How much more abundant in the cases (the first class of a contrast), or for each "
+    "standard deviation of a number: 1 is twice as much, and −1 half.",
     "Differs in": "Prevalence is how often a key taxon occurs, and abundance how much of it there "
     "is where it does.",
     "q-value": "The false discovery rate at which the taxon would be just supported.",

@@ -68,4 +68,6 @@ def test_the_command_tests_a_number_as_a_number(study, tmp_path):
     key = pd.read_csv(out / "taxa.csv", index_col="taxon").query("key == 1")
     assert key["higher_in"].to_dict() == {"t2": "low pH"}
     assert key.loc["t2", "effect_low"] < -1 < key.loc["t2", "effect_high"]
-    assert "for one standard deviation of “pH”" in (out / "report.html").read_text("utf-8")
+    assert f"one standard deviation ({study[1]['pH'].std():.3g}) of “pH”" in (
+        out / "report.html"
+    ).read_text("utf-8")

@@ -46,6 +46,11 @@ def test_intervals_cover_a_fold_among_many_zeros(outcome):
     assert 0.92 <= np.mean((low <= 1.5) & (high >= 1.5)) <= 0.98
 
 
+def test_one_large_count_is_no_large_effect():
+    (estimate, low, high), *_ = folds(1e6 * (np.arange(80) == 1)[:, None])
+    assert low < 0 < estimate < 0.1 < high == np.inf
+
+
 def test_a_taxon_that_one_class_lacks_has_no_upper_end_and_an_absent_one_no_effect():
     lacking, absent = folds(np.column_stack([CASE * np.arange(80), np.zeros(80)]))
     assert 2 < lacking[1] <= lacking[0] < lacking[2] == np.inf

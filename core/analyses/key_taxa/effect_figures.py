@@ -24,6 +24,7 @@ from core.reporting.theme import (
 )
 
 FOREST_TAXA, FOREST_HEIGHT, VOLCANO_HEIGHT = 15, 560, 460
+_UNSUPPORTED, _OVERALL = "No support", "Differs overall, but not clearly here"
 _NAMED_POINTS, _LABEL_GAP = 6, 0.055
 
 
@@ -45,12 +46,13 @@ def volcano_figure(result: KeyTaxa, contrasts: list[str]) -> go.Figure:
     table = table.assign(height=-np.log10(table["p_value"]))
     reach, top = 1.15 * max(table["effect"].abs().max(), 1), 1.12 * max(table["height"].max(), 2)
     colours = {f"Higher in {name}": c for name, c in level_colours(result.outcome).items()}
-    kinds = ("Higher in " + table["higher_in"]).where(table["supported"] == 1, "Not supported")
+    others = np.where(result.taxa["supported"][table.index], _OVERALL, _UNSUPPORTED)
+    kinds = ("Higher in " + table["higher_in"]).where(table["supported"] == 1, others)
     traces, listed = [], set()
     layout: dict[str, Any] = {"annotations": []}
     for number, contrast in enumerate(contrasts, start=1):
         is_own, x = (table["contrast"] == contrast).to_numpy(), f"x{number}"
-        for kind, colour in ({"Not supported": MUTED} | colours).items():
+        for kind, colour in ({_UNSUPPORTED: MUTED, _OVERALL: INK} | colours).items():
             own = table[is_own & (kinds == kind).to_numpy()]
             if len(own):
                 traces.append(

@@ -119,15 +119,17 @@ def abundance_section(result: KeyTaxa, taxon: int) -> Section:
     sign = 1 if row["effect"] > 0 else -1
     fold, *ends = (2 ** (sign * row[name]) for name in ("effect", "effect_low", "effect_high"))
     if outcome.kind == "number":
-        where = f"for a {'rise' if sign > 0 else 'fall'} of {outcome.unit}"
+        where = f"for a {'rise' if sign > 0 else 'fall'} by {outcome.unit}"
     else:
         lower, higher = result.differential.pairs[row["contrast"]][::sign]
         where = f"in {quote(outcome.levels[higher])} as in {quote(outcome.levels[lower])}"
-    interval = f"{min(ends):.2f} to {max(ends):.2f}".replace("inf", "∞")
+    interval = " to ".join(f"{float(f'{end:.2g}'):,.10g}" for end in sorted(ends)).replace(
+        "inf", "∞"
+    )
     text = (
-        f"{row['label']} is about {fold:.1f} times as abundant {where} (95% interval {interval})"
-        f"{'' if row['supported'] else ', which could be chance'} (q = {row['q_value']:.2g})."
-        f"{_DIFFERS.get(row['differs_in'], '')}"
+        f"{row['label']} is about {fold:,.1f} times as abundant {where}"
+        f"{'' if row['supported'] else ', which could be chance'} (95% interval {interval}; "
+        f"q = {row['q_value']:.2g}).{_DIFFERS.get(row['differs_in'], '')}"
     )
     return Section("Abundance", text, plots.abundance_figure(result, taxon))
 

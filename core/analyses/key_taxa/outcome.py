@@ -99,7 +99,7 @@ class Outcome:
     @property
     def unit(self) -> str:
         """What a number's effects are given for."""
-        return f"one standard deviation of {quote(self.column)} ({self.values.std():.3g})"
+        return f"one standard deviation ({self.values.std():.3g}) of {quote(self.column)}"
 
     @property
     def description(self) -> str:
