@@ -176,7 +176,11 @@ def level(studies: list[str], seeds: range) -> Iterator[dict[str, Any]]:
         rng = np.random.default_rng([seed, NULLS.index(design), KINDS.index(kind)])
         values = drawn(studies[seed % len(studies)], rng)[:, :100]
         values, _, columns = null(design, kind, values, rng)
-        dataset = prepared(values, **columns)
+        try:
+            dataset = prepared(values, **columns)
+        except taxaloom.InputError as refusal:  # by chance, a batch may match a class
+            print(f"Refused {design}, {kind}, seed {seed}: {refusal}", flush=True)
+            continue
         overall, effects = ran(ASSOCIATION, dataset, seed), ran(EFFECTS, dataset, seed)
         linda, ancom_bc = ran(SECOND_OPINIONS, dataset, seed)[:, 1]
         tests = {
