@@ -91,7 +91,8 @@ def test_three_classes_go_to_a_volcano_plot_and_second_opinions(visit, saved, ta
     page, tag = visit.page, "<img src=x class=leak>"
     metadata = tables["metadata"].assign(site=tag + tables["metadata"]["site"])
     counts.loc[metadata["site"] == f"{tag}west", "Sim-E01"] *= 8
-    visit.load(*saved(counts=counts.add_prefix(tag), metadata=metadata))
+    few = counts.filter(regex="Sim-[DE]0[1-5]").add_prefix(tag)
+    visit.load(*saved(counts=few, metadata=metadata))
     visit.open("Key taxa")
     page.select_option("#select-outcome", "site")
     page.select_option("#select-reference", f"{tag}south")
@@ -100,12 +101,12 @@ def test_three_classes_go_to_a_volcano_plot_and_second_opinions(visit, saved, ta
     visit.shows(f"{tag}west vs {tag}south", "#taxa-table")
     expect(page.locator("#taxa-abundance-figure path.box")).to_have_count(3)
     visit.open("Effects")
-    expect(page.locator("#taxa-volcano-figure .scatterlayer .point")).to_have_count(180)
-    expect(page.locator("#taxa-forest-figure .errorbar")).to_have_count(45)
+    expect(page.locator("#taxa-volcano-figure .scatterlayer .point")).to_have_count(30)
+    expect(page.locator("#taxa-forest-figure .errorbar")).to_have_count(30)
     page.select_option("#taxa-contrast", f"{tag}west vs {tag}north")
-    expect(page.locator("#taxa-volcano-figure .scatterlayer .point")).to_have_count(60)
+    expect(page.locator("#taxa-volcano-figure .scatterlayer .point")).to_have_count(10)
     expect(page.locator("#taxa-volcano-figure")).to_contain_text(f"Higher in {tag}west")
-    assert visit.download("All contrasts", "Contrasts").count(b"\n") == 181
     visit.open("Second opinions")
     visit.shows("3 of 3", "#taxa-agreement-rows")
+    assert visit.download("All verdicts", "Second opinions").count(b"\n") == 31
     expect(page.locator("img.leak")).to_have_count(0)

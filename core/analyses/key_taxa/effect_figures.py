@@ -47,13 +47,13 @@ def volcano_figure(result: KeyTaxa, contrasts: list[str]) -> go.Figure:
     reach, top = 1.15 * max(table["effect"].abs().max(), 1), 1.12 * max(table["height"].max(), 2)
     colours = {f"Higher in {name}": c for name, c in level_colours(result.outcome).items()}
     others = np.where(result.taxa["supported"][table.index], _OVERALL, _UNSUPPORTED)
-    kinds = ("Higher in " + table["higher_in"]).where(table["supported"] == 1, others)
+    kinds = np.where(table["supported"], "Higher in " + table["higher_in"], others)
     traces, listed = [], set()
     layout: dict[str, Any] = {"annotations": []}
     for number, contrast in enumerate(contrasts, start=1):
         is_own, x = (table["contrast"] == contrast).to_numpy(), f"x{number}"
         for kind, colour in ({_UNSUPPORTED: MUTED, _OVERALL: INK} | colours).items():
-            own = table[is_own & (kinds == kind).to_numpy()]
+            own = table[is_own & (kinds == kind)]
             if len(own):
                 traces.append(
                     points(own["effect"], own["height"], own["label"], xaxis=x, name=plain(kind))

@@ -126,8 +126,10 @@ def abundance_section(result: KeyTaxa, taxon: int) -> Section:
     interval = " to ".join(f"{float(f'{end:.2g}'):,.10g}" for end in sorted(ends)).replace(
         "inf", "∞"
     )
+    is_open = min(ends) > 1 and np.isinf(max(ends))
+    size = f"at least {min(ends):,.1f}" if is_open else f"about {fold:,.1f}"
     text = (
-        f"{row['label']} is about {fold:,.1f} times as abundant {where}"
+        f"{row['label']} is {size} times as abundant {where}"
         f"{'' if row['supported'] else ', which could be chance'} (95% interval {interval}; "
         f"q = {row['q_value']:.2g}).{_DIFFERS.get(row['differs_in'], '')}"
     )
