@@ -8,7 +8,8 @@ from core.study.conditions import MOST_NUMERIC_LEVELS, as_text, is_measurement
 
 _OUTCOME = re.compile("outcome|response|status|disease|diagnosis|^dx$|group|treatment|label", re.I)
 _CONTROL = re.compile(
-    r"0|no?|false|neg(ative)?|non\b.*|healthy|normal|clean|c(on)?tro?l?s?|hc", re.I
+    r"0|no?|false|neg(ative)?|non(\b|_|(?-i:[A-Z][A-Z])).*|healthy|normal|clean|c(on)?tro?l?s?|hc",
+    re.I,
 )
 
 

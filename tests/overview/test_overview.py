@@ -9,7 +9,7 @@ import taxaloom
 from core.analyses.overview import ordination
 from core.base.errors import InputError
 from core.numerics.diversity import alpha_diversity
-from core.study.groups import groups_of
+from core.study.groups import groups_of, likely_control
 from tests.helpers import dataset_of
 
 
@@ -75,6 +75,11 @@ def test_a_large_study_is_ordinated_on_a_subsample_and_says_so(simulated, monkey
 def test_a_column_of_names_makes_no_groups(tables, counts):
     with pytest.raises(InputError, match="makes no groups"):
         taxaloom.explore(counts, tables["metadata"].assign(tag=counts.index + "x"), outcome="tag")
+
+
+@pytest.mark.parametrize("name", ["nonIBD", "non_IBD", "non-responder"])
+def test_a_class_named_for_what_it_lacks_is_the_control(name):
+    assert likely_control(["CD", "nonsense", name]) == name
 
 
 def test_numeric_classes_sort_as_numbers():
