@@ -11,18 +11,14 @@ from core.base.dataset import Dataset
 from core.base.errors import InputError, quote
 from core.study.classes import CASE, ClassParams, class_sizes, two_classes
 from core.study.conditions import as_text, column_named, is_measurement
-from core.study.design.balance import goes_with
+from core.study.design.batches import _MOST_CLASSES, with_batches
 from core.study.design.finding import with_design
-from core.study.design.names import is_technical
-from core.study.design.outcomes import LEAST_LEFT, share_left
 from core.study.design.settings import DesignParams
 from core.study.design.terms import coded
-from core.study.design.words import Role
 from core.study.filters import drop_unusable
 from core.study.groups import likely_control
 
 AUTO = "auto"
-_MOST_CLASSES, _BATCH_LEVEL = 20, 0.01
 
 
 class OutcomeParams(DesignParams, ClassParams):
@@ -62,27 +58,7 @@ def label_samples(samples: Dataset, params: OutcomeParams) -> Outcome:
         return found
 
     samples = with_design(samples, params, checked(samples).values, rank=params.rank)
-    return checked(samples if params.adjust else _with_batches(samples, values))
-
-
-def _with_batches(samples: Dataset, outcome: pd.Series) -> Dataset:
-    """Allow for any batch that goes with the outcome. One too weak to be seen still misleads."""
-    design = samples.design
-    for name in [name for name, role in design.roles.items() if role == Role.IDLE]:
-        if not is_technical(samples.metadata[name]):
-            continue
-        terms = coded(samples.metadata[name])
-        said = f"{quote(name)} looks like a batch and goes with {quote(outcome.name)}, so it is"
-        wider = replace(
-            design,
-            factors=design.factors | {name: terms},
-            roles=design.roles | {name: Role.FACTOR},
-            sentences=(*design.sentences, f"{said} allowed for all the same."),
-        )
-        is_affordable = share_left(outcome, wider.terms) >= LEAST_LEFT
-        if is_affordable and goes_with(outcome, terms, design.subjects, _BATCH_LEVEL):
-            design = wider
-    return replace(samples, found_design=design)
+    return checked(samples if params.adjust else with_batches(samples, values))
 
 
 def _labels(

@@ -16,6 +16,7 @@ from core.numerics.diversity import alpha_diversity
 from core.numerics.linear_models import standardised
 from core.study.conditions import is_measurement, samples_where
 from core.study.contaminants import contaminant_scores
+from core.study.design.batches import with_batches
 from core.study.design.confounding import confounders
 from core.study.design.depth import at_even_depth
 from core.study.design.finding import distinct_samples, with_design
@@ -48,7 +49,9 @@ def overview(study: Dataset, params: OverviewParams) -> Overview:
         )
     try:
         designed = with_design(dataset, params, *studied, rank=params.rank)
-        terms = find_terms(designed, params) if names else None
+        if names:
+            designed = designed if params.adjust else with_batches(designed, studied[0])
+            terms = find_terms(designed, params)
     except (InseparableError, UntestableError) as error:
         refusal = str(error)
         designed = with_design(dataset, SubjectParams.part_of(params), *studied, rank=params.rank)
