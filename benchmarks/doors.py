@@ -79,6 +79,7 @@ CASES = (
         {"label": "outcome"},
     ),
     _ecology("drivers", "Drivers"),
+    _ecology("environment", "Environment"),
     _ecology("neutral", "Neutral model"),
     _ecology("predictability", "Predictability"),
     _ecology("modules", "Sensitive modules", treatment="outcome"),

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
-from bs4.dammit import UnicodeDammit
 
 from core.base.errors import InputError
 from core.io.cells import Cells
@@ -23,6 +22,8 @@ _CHARACTERS_EXAMINED = 5000
 
 def decoded(content: bytes) -> str:
     """Decode as a byte order mark says, else as UTF-8, else as Windows-1252."""
+    from bs4.dammit import UnicodeDammit  # slow to import
+
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
