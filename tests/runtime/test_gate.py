@@ -70,7 +70,7 @@ def pretend_to_listen(monkeypatch, host):
 def test_a_password_is_made_up_beyond_this_machine(monkeypatch, capsys, host, protected):
     monkeypatch.setenv("TAXALOOM_PASSWORD", "")
     pretend_to_listen(monkeypatch, host)
-    server.serve("app:app", host, 8000)
+    server.serve(Mock, host, 8000)
     password = os.environ["TAXALOOM_PASSWORD"]
     assert bool(password) == protected
     assert (f"The password is {password}" in capsys.readouterr().out) == protected
@@ -80,7 +80,7 @@ def test_open_for_teaching_it_asks_for_no_password(monkeypatch, capsys):
     monkeypatch.setenv("TAXALOOM_PASSWORD", "")
     monkeypatch.setenv("TAXALOOM_OPEN", "")
     pretend_to_listen(monkeypatch, "0.0.0.0")
-    server.serve("app:app", "0.0.0.0", 8000, is_open=True)
+    server.serve(Mock, "0.0.0.0", 8000, is_open=True)
     assert not os.environ["TAXALOOM_PASSWORD"]
     assert "There is no password" in capsys.readouterr().out
 
