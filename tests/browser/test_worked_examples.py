@@ -41,7 +41,7 @@ def test_a_gut_cohort_from_diversity_to_a_volcano_plot(visit, shared, as_quoted)
     page.select_option("#taxa-contrast", "CD vs nonIBD")
     expect(page.locator("#taxa-volcano-figure")).not_to_contain_text("UC vs")
     visit.shows("Clostridium_sp_AM49_4BH", "#taxa-volcano-figure")
-    taxa = visit.download("All contrasts", "Contrasts")
+    taxa = visit.download("All contrasts", re.compile(r"^\s*Contrasts"))
     assert {b"CD vs nonIBD", b"UC vs nonIBD", b"UC vs CD"} <= set(re.findall(rb"\w+ vs \w+", taxa))
 
 
