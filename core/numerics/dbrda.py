@@ -8,7 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from core.base.arrays import Floats
-from core.numerics.linear_models import orthonormal, residuals, standardised, with_intercept
+from core.numerics.distances import axis_signs
+from core.numerics.linear_models import (
+    orthonormal,
+    residual_products,
+    residuals,
+    standardised,
+    with_intercept,
+)
 from core.numerics.term_test import explained
 
 
@@ -71,12 +78,11 @@ def biplot(gram: Floats, terms: Floats, others: Floats) -> Biplot:
     if missing := 2 - len(kept):
         from scipy.linalg import eigh  # slow to import
 
-        fitted = np.hstack([known, basis])
-        left = residuals(residuals(gram, fitted).T, fitted)
+        left = residual_products(gram, np.hstack([known, basis]))
         more, free = eigh(left, subset_by_index=(len(left) - missing, len(left) - 1))
         more, free = more[::-1].clip(0), free[:, ::-1]
         variances, axes = np.append(variances, more), np.hstack([axes, 0 * free])
         scores = np.hstack([scores, free * np.sqrt(more)])
     arrows = standardised(residuals(terms, known)).T @ axes / np.sqrt(len(gram))
-    signs = np.where(scores.max(axis=0) < -scores.min(axis=0), -1, 1)  # either sign is an answer
+    signs = axis_signs(scores)
     return Biplot(scores * signs, variances / gram.trace(), arrows * signs, len(kept))

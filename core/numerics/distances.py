@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from core.base.arrays import Flags, Floats
+from core.base.arrays import Flags, Floats, Ints
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -57,6 +57,11 @@ def principal_coordinates(distances: Floats, count: int = 2) -> tuple[Floats, Fl
     variances, axes = eigh(centred, subset_by_index=(len(centred) - count, len(centred) - 1))
     variances = variances[::-1].clip(0)
     return axes[:, ::-1] * np.sqrt(variances), variances / centred.trace()
+
+
+def axis_signs(axes: Floats) -> Ints:
+    """Either sign of an axis is an answer. Choose the one with its furthest point positive."""
+    return np.where(axes.max(axis=0) < -axes.min(axis=0), -1, 1)
 
 
 def yue_clayton(first: Floats, second: Floats, elsewhere: Floats | float = 0.0) -> Floats:

@@ -45,6 +45,12 @@ def bands(numbers: Floats, subjects: Ints, folds: int) -> Ints:
     return np.searchsorted(np.quantile(numbers, np.arange(1, count) / count), numbers)
 
 
+def shuffles_within(blocks: Ints, count: int, rng: np.random.Generator) -> Ints:
+    """Return `count` orders of the rows, in which each row stays within its block."""
+    drawn = np.argsort(blocks + rng.random((count, len(blocks))), axis=1)
+    return drawn[:, np.argsort(np.argsort(blocks, kind="stable"))]
+
+
 def shuffled_labels(labels: NDArray[Any], subjects: Ints, rng: np.random.Generator) -> NDArray[Any]:
     """Shuffle labels between the subjects that have only one, and within those that have more."""
     _, first, subjects = np.unique(subjects, return_index=True, return_inverse=True)

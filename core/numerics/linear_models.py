@@ -34,6 +34,11 @@ def residuals(values: Floats, basis: Floats) -> Floats:
     return values - basis @ (basis.T @ values)
 
 
+def residual_products(gram: Floats, basis: Floats) -> Floats:
+    """Return the samples' inner products that an orthonormal basis leaves."""
+    return residuals(residuals(gram, basis).T, basis)
+
+
 def standardised(values: Floats) -> Floats:
     """Give each column mean 0 and variance 1. A constant one becomes 0."""
     deviation = values.std(axis=0)

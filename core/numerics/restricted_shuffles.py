@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from core.base.arrays import Floats, Ints
+from core.numerics.folds import shuffles_within
 from core.numerics.linear_models import group_means, orthonormal, residuals, with_intercept
 
 _SUBJECTS_TO_MIRROR = 12
@@ -52,8 +53,7 @@ def _permuted(
     values: Floats, basis: Floats, blocks: Ints, count: int, rng: np.random.Generator
 ) -> Floats:
     left = residuals(values, basis)
-    order = np.argsort(blocks + rng.random((count, len(blocks))), axis=1)
-    return _changes(left, left[order[:, np.argsort(np.argsort(blocks, kind="stable"))]], basis)
+    return _changes(left, left[shuffles_within(blocks, count, rng)], basis)
 
 
 def _mirrored(

@@ -11,10 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from core.base.arrays import Floats, Ints
+from core.numerics.folds import shuffles_within
 from core.numerics.linear_models import (
     group_means,
     orthonormal,
     orthonormal_rows,
+    residual_products,
     residuals,
     with_intercept,
 )
@@ -96,8 +98,7 @@ class _Stratum:
         varies = np.bincount(subjects, np.square(self.contrasts).sum(axis=1)) > 1e-4 / size
         if varies.sum() >= _SUBJECTS_TO_FLIP:  # unlike shuffling, this survives a drift over time
             return self.contrasts * rng.choice([-1, 1], (count, len(varies)))[:, subjects, None]
-        drawn = np.argsort(subjects + rng.random((count, size)), axis=1)
-        return self.contrasts[drawn[:, np.argsort(np.argsort(subjects, kind="stable"))]]
+        return self.contrasts[shuffles_within(subjects, count, rng)]
 
     def score(self, contrasts: Floats) -> Floats:
         """Return, for each set of contrasts, their weighted squares over the residual's mean."""
@@ -127,7 +128,7 @@ def _strata(gram: Floats, contrasts: Floats, known: Floats, subjects: Ints) -> l
         freedom = size - basis.shape[1] - len(weights)
         if not len(weights) or freedom < 1:
             continue
-        left = residuals(residuals(part(part(gram).T), basis).T, basis)
+        left = residual_products(part(part(gram).T), basis)
         if (total := left.trace()) > 1e-9 * gram.trace():
             rows = subjects if part is within else None
             found.append(

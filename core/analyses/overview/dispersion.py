@@ -6,7 +6,12 @@ from core.analyses.overview.settings import SimilarityParams
 from core.analyses.overview.terms import Terms, is_classes
 from core.base.arrays import Floats, Ints
 from core.numerics.folds import shuffled_labels
-from core.numerics.linear_models import orthonormal_rows, residuals, with_intercept
+from core.numerics.linear_models import (
+    orthonormal_rows,
+    residual_products,
+    residuals,
+    with_intercept,
+)
 from core.numerics.term_test import explained, f_ratio, term_test
 
 _BATCH = 100
@@ -60,8 +65,7 @@ def dispersion_test(
 
 
 def _left(gram: Floats, model: Floats) -> Floats:
-    basis = with_intercept(model)
-    return residuals(residuals(gram, basis).T, basis)
+    return residual_products(gram, with_intercept(model))
 
 
 def _products(values: Floats) -> Floats:

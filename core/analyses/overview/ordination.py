@@ -14,7 +14,7 @@ from core.base.analysis import Analysis, Context
 from core.base.arrays import Floats, Ints
 from core.base.dataset import Dataset
 from core.base.errors import InputError
-from core.numerics.distances import principal_coordinates
+from core.numerics.distances import axis_signs, principal_coordinates
 from core.numerics.nmds import nmds
 from core.study.distances import (
     DISTANCE_TITLES,
@@ -91,7 +91,7 @@ PCOA = Analysis("pcoa", _pcoa, DistanceParams)
 
 
 def _framed(axes: Floats, samples: pd.Index, name: str) -> pd.DataFrame:
-    axes = axes * np.where(axes.max(axis=0) < -axes.min(axis=0), -1, 1)  # either sign is an answer
+    axes = axes * axis_signs(axes)
     return pd.DataFrame(axes, samples, [f"{name}{n + 1}" for n in range(axes.shape[1])])
 
 
