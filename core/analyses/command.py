@@ -149,10 +149,9 @@ class Command(Generic[R]):
         inputs = taken(option.name for option, _ in self.inputs)
         if self.methods:
             rest["method_settings"] = taken(self.methods)
-        result: Any = self.call(
-            Call(self, dataset, rest, self.view.checked(limits), running), **inputs
-        )
-        return result.at(**self.view.checked(limits).model_dump()) if limits else result
+        view = self.view.checked(limits)
+        result: Any = self.call(Call(self, dataset, rest, view, running), **inputs)
+        return result.at(**view.model_dump()) if limits else result
 
     def bundle_of(self, result: R) -> Bundle:
         """Gather a result's files, with the names by which its report says how to repeat it."""

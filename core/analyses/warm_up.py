@@ -11,8 +11,8 @@ def warm_up_steps() -> Iterator[object]:
     """Run every kernel once on a tiny table, pausing between them."""
     counts = example_tables(n_samples=20)["counts"].iloc[:, :6]
     study = read_study({"counts.csv": counts.to_csv().encode()}, ReadParams()).dataset
-    for command in COMMANDS.values():
-        yield from command.warm_up(study)
+    for steps in dict.fromkeys(command.warm_up for command in COMMANDS.values()):
+        yield from steps(study)
 
 
 def warm_up() -> None:
